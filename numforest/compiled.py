@@ -1,0 +1,40 @@
+"""The one decorator behind every compiled routine.
+
+Numba's cache notices edits to a kernel's own file only, so kernels that call each other share a file.
+"""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function, **options: Any) -> Function:
+    """Compile `function` on its first call: cached on disk, and without the GIL."""
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
+    except RuntimeError:  # No folder is writable, so every process compiles for itself.
+        return cast(Function, numba.njit(nogil=True, **options)(function))
+
+
+class _CompileNotice(event.Listener):
+    """Explains the pause of a first run, once."""
+
+    said = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.said and started.data["dispatcher"].py_func.__module__.startswith("numforest."):
+            self.said = True
+            logging.getLogger("numforest").warning(
+                "numforest is compiling its kernels; later runs reuse them."
+            )
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
