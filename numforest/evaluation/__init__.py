@@ -1,0 +1,1 @@
+"""Measuring alignments: corpus readers, metrics, the suite behind `make eval`, and tuning."""
