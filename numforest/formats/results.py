@@ -1,0 +1,68 @@
+"""Reading back the JSONL that `numforest align` writes."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from numforest.errors import InputError
+from numforest.files import FilePath, numbered_lines
+
+FORMAT = 1
+
+
+def read_results(path: FilePath) -> Iterator[dict[str, Any]]:
+    """Yield each record, checked so that its spans and word links can be used as indices."""
+    empty = True
+    for number, line in numbered_lines(path):
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line)
+            _check(record)
+        except InputError as error:
+            raise error.at(path, number) from None
+        except KeyError as error:
+            raise InputError(f"the record lacks {error}", path, number) from None
+        except (ValueError, TypeError, RecursionError):
+            problem = "this is not a whole record of `numforest align --format jsonl`"
+            raise InputError(problem, path, number) from None
+        empty = False
+        yield record
+    if empty:
+        raise InputError("there are no results in it", path)
+
+
+def _check(record: Any) -> None:
+    if not isinstance(record, dict) or "format" not in record:
+        raise ValueError
+    if record["format"] != FORMAT:
+        raise InputError(f"the record has format {record['format']!r}, and this version reads only {FORMAT}")
+    _require(isinstance(record["id"], str), "id")
+    _require(record["status"] in ("ok", "fallback", "error"), "status")
+    _require(_is_score(record["similarity"]), "similarity")
+    _require(all(_is_score(link["score"]) and "compositional" in link for link in record["links"]), "links")
+    scores = record["word_scores"]
+    _require(len(scores) == len(record["word_links"]) and all(map(_is_score, scores)), "word_scores")
+    for position, name in enumerate(("source", "target")):
+        side = record[name]
+        text, tokens, offsets = side["text"], side["tokens"], side["offsets"]
+        _require(isinstance(tokens, list) and len(offsets) == len(tokens), name)
+        "".join([record["id"], text, side["tree"], *tokens]).encode()  # All are text, and can be written.
+        _require(_are_spans(offsets, len(text)), f"{name} offsets")
+        _require(_are_spans([link[name] for link in record["links"]], len(tokens)), "links")
+        _require(_are_spans(record["unaligned"][name], len(tokens)), "unaligned")
+        words = [(i, j)[position] for i, j in record["word_links"]]
+        _require(all(type(word) is int and 0 <= word < len(tokens) for word in words), "word_links")
+
+
+def _require(sound: bool, part: str) -> None:
+    if not sound:
+        raise InputError(f"the record has a wrong value in its {part}")
+
+
+def _is_score(value: Any) -> bool:
+    return 0 <= value <= 1
+
+
+def _are_spans(spans: Any, length: int) -> bool:
+    return all(type(start) is type(end) is int and 0 <= start <= end <= length for start, end in spans)
