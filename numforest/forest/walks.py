@@ -1,0 +1,110 @@
+"""Compiled passes over one checked forest. `order` lists the reachable nodes, children first."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from numforest.compiled import kernel
+from numforest.forest.checks import Floats, Ints
+
+# edge_ptr, child_ptr, children, log_weights, order, level_ptr. Numba unpacks a plain tuple fastest.
+Arrays = tuple[Ints, Ints, Ints, Floats, Ints, Ints]
+
+
+@kernel
+def regrets(arrays: Arrays) -> tuple[Ints, Floats]:
+    """Return each node's best alternative (the first of equals) and each alternative's regret.
+
+    The regret is how far the best tree that uses the alternative falls short of the best tree of all:
+    its max-marginal, as a distance. It is exactly 0 on the best tree and infinite where unreachable.
+    """
+    edge_ptr, child_ptr, children, log_weights, order, _ = arrays
+    n_nodes = len(edge_ptr) - 1
+    best_edge = np.zeros(n_nodes, np.int32)
+    inside, node_regret = np.full(n_nodes, -np.inf), np.full(n_nodes, np.inf)
+    score, regret = np.full(len(log_weights), np.inf), np.full(len(log_weights), np.inf)
+    for node in order:
+        for edge in range(edge_ptr[node], edge_ptr[node + 1]):
+            score[edge] = log_weights[edge]
+            for index in range(child_ptr[edge], child_ptr[edge + 1]):
+                score[edge] += inside[children[index]]
+            if score[edge] > inside[node]:
+                inside[node], best_edge[node] = score[edge], edge
+    if n_nodes:
+        node_regret[n_nodes - 1] = 0.0
+    for position in range(len(order) - 1, -1, -1):
+        node = order[position]
+        for edge in range(edge_ptr[node], edge_ptr[node + 1]):
+            regret[edge] = node_regret[node] + (inside[node] - score[edge])
+            for index in range(child_ptr[edge], child_ptr[edge + 1]):
+                node_regret[children[index]] = min(node_regret[children[index]], regret[edge])
+    return best_edge, regret
+
+
+@kernel
+def restrict(arrays: Arrays, keep: NDArray[np.bool_]) -> tuple[Ints, Ints, Ints, Ints, Ints]:
+    """Drop the alternatives not in `keep`, and the nodes that the root then cannot reach.
+
+    Returns the old numbers of the remaining nodes (in post-order) and alternatives, then the new
+    edge_ptr, child_ptr and children.
+    """
+    edge_ptr, child_ptr, children, _, _, _ = arrays
+    n_nodes = len(edge_ptr) - 1
+    number = np.zeros(n_nodes, np.int32)  # The new number, plus one.
+    nodes, edges = np.empty(n_nodes, np.int32), np.empty(len(keep), np.int32)
+    new_edge_ptr, new_child_ptr = np.zeros(n_nodes + 1, np.int32), np.zeros(len(keep) + 1, np.int32)
+    new_children, stack = np.empty(len(children), np.int32), np.empty(len(children) + 1, np.int32)
+    stack[0], depth = n_nodes - 1, min(n_nodes, 1)
+    kept_nodes = kept_edges = kept_children = 0
+    while depth:
+        node, waiting = stack[depth - 1], depth
+        if number[node]:
+            depth -= 1
+            continue
+        for edge in range(edge_ptr[node + 1] - 1, edge_ptr[node] - 1, -1):
+            for index in range(child_ptr[edge + 1] - 1, child_ptr[edge] - 1, -1):
+                if keep[edge] and not number[children[index]]:
+                    stack[depth] = children[index]
+                    depth += 1
+        if depth > waiting:
+            continue
+        for edge in range(edge_ptr[node], edge_ptr[node + 1]):
+            if keep[edge]:
+                for index in range(child_ptr[edge], child_ptr[edge + 1]):
+                    new_children[kept_children] = number[children[index]] - 1
+                    kept_children += 1
+                edges[kept_edges] = edge
+                kept_edges += 1
+                new_child_ptr[kept_edges] = kept_children
+        nodes[kept_nodes] = node
+        kept_nodes += 1
+        number[node], new_edge_ptr[kept_nodes] = kept_nodes, kept_edges
+    return (
+        nodes[:kept_nodes],
+        edges[:kept_edges],
+        new_edge_ptr[: kept_nodes + 1],
+        new_child_ptr[: kept_edges + 1],
+        new_children[:kept_children],
+    )
+
+
+@kernel
+def preorder(arrays: Arrays, chosen: Ints) -> tuple[Ints, Ints]:
+    """Walk the tree in which each node takes the alternative `chosen[node]`.
+
+    Returns its nodes in pre-order, and how many brackets close after each: 0 unless it is a leaf.
+    """
+    edge_ptr, child_ptr, children, _, _, _ = arrays
+    n_nodes = len(edge_ptr) - 1
+    nodes, closings = np.empty(n_nodes, np.int32), np.zeros(n_nodes, np.int32)
+    stack, owed = np.empty(n_nodes + 1, np.int32), np.empty(n_nodes + 1, np.int32)
+    stack[0], owed[0], depth, count = n_nodes - 1, 1, min(n_nodes, 1), 0
+    while depth:
+        depth -= 1
+        node, to_close = stack[depth], owed[depth]
+        first, last = child_ptr[chosen[node]], child_ptr[chosen[node] + 1]
+        nodes[count], closings[count] = node, to_close if first == last else 0
+        count += 1
+        for index in range(last - 1, first - 1, -1):
+            stack[depth], owed[depth] = children[index], to_close + 1 if index == last - 1 else 1
+            depth += 1
+    return nodes[:count], closings[:count]
