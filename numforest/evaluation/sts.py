@@ -56,17 +56,22 @@ class GradedPair:
 def ists_corpus(data: FilePath, name: str, split: str) -> list[ChunkPair]:
     """Read `train`, `dev` or `test` of one of `ISTS_SETS`, with its gold chunks."""
     stem = "test/STSint.testinput" if split == "test" else "train/STSint.input"
-    stem = f"{Path(data, 'ists', stem)}.{name}"
+    return hold_out(read_ists(Path(data, "ists", f"{stem}.{name}.wa")), split)
+
+
+def read_ists(path: FilePath) -> list[ChunkPair]:
+    """Read a `.wa` file of gold alignments, and the two files of gold chunks beside it."""
+    stem = Path(path).with_suffix("")
     sources, targets = (_read_chunks(f"{stem}.sent{side}.chunk.txt") for side in (1, 2))
     if len(sources) != len(targets):
         problem = f"has {len(targets)} sentences, but the first sentences number {len(sources)}"
         raise InputError(problem, f"{stem}.sent2.chunk.txt")
     pairs = [
-        ChunkPair(f"{name}:{number}", source[0], target[0], source[1], target[1])
+        ChunkPair(f"{stem.suffix[1:]}:{number}", source[0], target[0], source[1], target[1])
         for number, (source, target) in enumerate(zip(sources, targets, strict=True), 1)
     ]
-    _add_groups(pairs, f"{stem}.wa")
-    return hold_out(pairs, split)
+    _add_groups(pairs, path)
+    return pairs
 
 
 def stsb_corpus(data: FilePath, split: str) -> list[GradedPair]:
@@ -99,7 +104,7 @@ def _read_chunks(path: str) -> list[tuple[list[str], list[Span]]]:
     return sentences
 
 
-def _add_groups(pairs: list[ChunkPair], path: str) -> None:
+def _add_groups(pairs: list[ChunkPair], path: FilePath) -> None:
     """Fill each pair's groups from a `.wa` file, which only looks like XML."""
     blocks, inside = 0, False
     for number, line in numbered_lines(path):

@@ -1,0 +1,115 @@
+"""Tasks on sentences that are only partly alike: aligned chunks, graded similarity, and unrelated pairs."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import product
+from random import Random
+
+import numpy as np
+
+from numforest.alignment import Alignment
+from numforest.evaluation.metrics import band_means, ists_f1, pearson
+from numforest.evaluation.report import Row
+from numforest.evaluation.scores import Score, ratio, tally
+from numforest.evaluation.sts import ISTS_SETS, ChunkPair, Span, ists_corpus, stsb_corpus
+from numforest.evaluation.task import Run
+from numforest.evaluation.word_corpora import word_corpus
+from numforest.evaluation.word_tasks import sides
+from numforest.forest import Forest
+
+RANDOM_PAIRS = 400
+
+_CLITICS = frozenset(["'s", "'m", "'re", "'ve", "'d", "'ll", "n't", "-lrb-", "-rrb-"])
+
+
+def ists_rows(run: Run) -> Iterator[Row]:
+    """Alignment F1 on interpretable STS, with gold chunks."""
+    for name in ISTS_SETS:
+        pairs = ists_corpus(run.data, name, run.split)
+        trees = [
+            (chunk_tree(pair.source, pair.source_chunks), chunk_tree(pair.target, pair.target_chunks))
+            for pair in pairs
+        ]
+        [alignments] = run.align(trees, f"iSTS {name}")
+        links = [
+            [
+                link
+                for source, target in chunk_pairs(alignment, pair)
+                for link in product(range(*source), range(*target))
+            ]
+            for alignment, pair in zip(alignments, pairs, strict=True)
+        ]
+        yield run.row("Chunk links", f"iSTS {name} {run.split}", ists_f1(links, pairs))
+
+
+def chunk_tree(tokens: list[str], chunks: Sequence[Span]) -> Forest:
+    """Return a root over the chunks, each over its words."""
+    return Forest.join(Forest.flat(tokens[start:end]) for start, end in chunks)
+
+
+def chunk_pairs(alignment: Alignment, pair: ChunkPair) -> list[tuple[Span, Span]]:
+    """Pair the chunks one to one, strongest first, by the summed scores of the links between them.
+
+    A link counts, be it of phrases or of words, when each of its sides lies inside one chunk.
+    """
+    links = [(link.source, link.target, link.score) for link in alignment.links]
+    for (i, j), score in zip(alignment.word_links, alignment.word_scores, strict=True):
+        links.append(((i, i + 1), (j, j + 1), score))
+    strength: dict[tuple[Span, Span], float] = defaultdict(float)
+    for source, target, score in links:
+        for chunks in product(_around(source, pair.source_chunks), _around(target, pair.target_chunks)):
+            strength[chunks] += score
+    chosen: list[tuple[Span, Span]] = []
+    for source, target in sorted(strength, key=strength.__getitem__, reverse=True):
+        if all(source != taken[0] and target != taken[1] for taken in chosen):
+            chosen.append((source, target))
+    return chosen
+
+
+def stsb_rows(run: Run) -> Iterator[Row]:
+    """Pearson's r of `similarity` on the STS benchmark, and its mean in each band of gold scores."""
+    pairs = stsb_corpus(run.data, run.split)
+    [alignments] = run.align([(pair.source, pair.target) for pair in pairs], "STS-B")
+    predicted, gold = [found.similarity for found in alignments], [pair.score for pair in pairs]
+    yield run.row(
+        "Similarity", f"STS-B {run.split}", pearson(predicted, gold), more=band_means(predicted, gold)
+    )
+
+
+def unrelated_rows(run: Run) -> Iterator[Row]:
+    """The share of content words that get a link when each source is given another pair's target."""
+    corpora: dict[str, Sequence[tuple[str | list[str], str | list[str]]]] = {
+        "MTRef": sides(word_corpus(run.data, "mtref", run.split)),
+        "Wiki": sides(word_corpus(run.data, "wiki", run.split)),
+        "STS-B": [(pair.source, pair.target) for pair in stsb_corpus(run.data, run.split)],
+    }
+    scores = {}
+    for name, pairs in corpora.items():
+        drawn = Random(0).sample(pairs, min(RANDOM_PAIRS, len(pairs)))
+        shuffled = [(source, drawn[k - 1][1]) for k, (source, _) in enumerate(drawn)]
+        scores[name] = linked_content_words(*run.align(shuffled, f"random {name} pairs"))
+    scores["all three"] = Score(np.vstack([score.counts for score in scores.values()]), scores[name].combine)
+    for name, score in scores.items():
+        yield run.row("Unrelated sentences", f"{name} {run.split}, paired at random", score)
+
+
+def linked_content_words(alignments: Sequence[Alignment]) -> Score:
+    """The share of both sides' words, function words and punctuation aside, that have a word link."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    function_words = ENGLISH_STOP_WORDS | _CLITICS
+    rows = []
+    for alignment in alignments:
+        linked = {end for i, j in alignment.word_links for end in ((0, i), (1, j))}
+        content = {
+            (side, position)
+            for side, tokens in enumerate((alignment.source.tokens, alignment.target.tokens))
+            for position, token in enumerate(tokens)
+            if token.lower() not in function_words and any(map(str.isalnum, token))
+        }
+        rows.append((len(content & linked), len(content)))
+    return tally(rows, 2, lambda linked, words: {"content words linked %": 100 * ratio(linked, words)})
+
+
+def _around(span: Span, chunks: Sequence[Span]) -> list[Span]:
+    return [chunk for chunk in chunks if chunk[0] <= span[0] and span[1] <= chunk[1]]
