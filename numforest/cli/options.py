@@ -34,6 +34,11 @@ output_option = click.option(
 # Every default is None, so that only what the user typed overrides --settings.
 aligner_options = _group(
     click.option("--model", metavar="NAME|DIR", help="default, lexical, a Hugging Face encoder or a folder."),
+    click.option(
+        "--encoder",
+        type=click.Path(exists=True, file_okay=False),
+        help="A folder with the default model's base encoder, for offline use.",
+    ),
     click.option("--settings", type=INPUT_FILE, help="Settings saved by `numforest tune`."),
     click.option("--null-cost", type=float, help="Cost of leaving a phrase unaligned."),
     click.option("--structure-weight", type=float, help="Weight of the parser's scores."),
@@ -53,7 +58,7 @@ aligner_options = _group(
 table_options = _group(
     click.option(
         "--input-format",
-        type=click.Choice(["tsv", "csv", "semicolons", "pipes", "jsonl"]),
+        type=click.Choice(["tsv", "quoted-tsv", "csv", "semicolons", "pipes", "jsonl"]),
         help="Format of the table of pairs, if its content leaves a doubt.",
     ),
     click.option(

@@ -9,9 +9,11 @@ Item = TypeVar("Item")
 
 
 @contextmanager
-def progress_bar(unit: str, total: int | None = None, done: int = 0) -> Iterator[Callable[[int], None]]:
+def progress_bar(
+    unit: str, total: int | None = None, done: int = 0, hidden: bool = False
+) -> Iterator[Callable[[int], None]]:
     """Yield a function to call with each further number of `unit`s finished."""
-    if not sys.stderr.isatty():
+    if hidden or not sys.stderr.isatty():
         yield lambda count: None
         return
     from rich import progress

@@ -28,6 +28,9 @@ _SIDE_NAMES = [
     ("complex", "simple"),
     ("original", "simplified"),
     ("original", "paraphrase"),
+    ("question", "answer"),
+    ("question", "candidate"),
+    ("query", "candidate"),
 ]
 _ID_NAMES = ("id", "pairid", "idx")
 _HEADING_WORD = re.compile(
@@ -35,7 +38,8 @@ _HEADING_WORD = re.compile(
     r"|translation|reference|input|output|before|after|left|right|english|col|column|id|label)\d*\b"
 )
 _NUMBER = re.compile(r"\s*[-+]?[\d.,]+\s*")
-_MAX_TITLE_ROWS = 20
+_CODE = re.compile(r"(?=.*\d)[!-~]+")  # an id or a score, such as p17 or 0.8
+MAX_TITLE_ROWS = 20
 
 Extra = Mapping[str, Collection[str]]
 
@@ -44,7 +48,7 @@ Extra = Mapping[str, Collection[str]]
 class Layout:
     """What the user says about a table of pairs; anything left out is worked out from its first rows.
 
-    format   jsonl, tsv, pipes, csv or semicolons
+    format   jsonl, tsv, quoted-tsv, pipes, csv or semicolons
     header   whether the first row names the columns
     columns  role (source, target, id, or an extra one) -> a heading, or a number from 1
     """
@@ -69,7 +73,7 @@ def plan_table(rows: Sequence[Row], layout: Layout, extra: Extra) -> Plan:
     header = None if layout.header is False else _find_header(rows, layout, extra)
     body = [row for row in rows if header is None or row.line > header.line]
     if header:
-        width, padded_width = max(2, header.filled), len(header.cells)
+        width, padded_width = max(2, header.filled), max(2, len(header.cells))
         columns = match_headings(header.cells, layout.columns, extra)
     else:
         width = _commonest([max(2, row.filled) for row in body if len(row.cells) > 1])
@@ -89,7 +93,7 @@ def match_headings(headings: Sequence[str], chosen: Mapping[str, str], extra: Ex
     """Return the column of each role that the user's choice or a usual name finds among `headings`."""
     spelled = [heading.strip().casefold() for heading in headings]
     keys = [_key(heading) for heading in headings]
-    sides = next((names for names in _SIDE_NAMES if set(names) <= set(keys)), ())
+    sides = _side_names(keys)
     usual: dict[str, Collection[str]] = {"source": sides[:1], "target": sides[1:], "id": _ID_NAMES, **extra}
     columns = {}
     for role, names in usual.items():
@@ -107,6 +111,15 @@ def match_headings(headings: Sequence[str], chosen: Mapping[str, str], extra: Ex
     return columns
 
 
+def names_sides(cells: Sequence[str]) -> bool:
+    """Whether a row has the usual headings of a source and a target."""
+    return bool(_side_names([_key(cell) for cell in cells])) and not _ends_sentence(cells)
+
+
+def _side_names(keys: Sequence[str]) -> tuple[str, ...]:
+    return next((names for names in _SIDE_NAMES if set(names) <= set(keys)), ())
+
+
 def _key(heading: str) -> str:
     letters = re.sub(r"[\W_]", "", heading.casefold())
     key = re.sub("sentence|sent|text|string", "", letters)
@@ -116,11 +129,9 @@ def _key(heading: str) -> str:
 
 def _find_header(rows: Sequence[Row], layout: Layout, extra: Extra) -> Row | None:
     named = {role for role, choice in layout.columns.items() if not choice.strip().isdecimal()}
-    for position, row in enumerate(rows[:_MAX_TITLE_ROWS]):
+    for position, row in enumerate(rows[:MAX_TITLE_ROWS]):
         found = match_headings(row.cells, layout.columns, extra).keys()
-        usual = match_headings(row.cells, {}, {}).keys()
-        # With --header, "Source." and "Target." are headings; alone they may be a pair of sentences.
-        if ({"source", "target"} <= usual and not _ends_sentence(row)) or named & found:
+        if names_sides(row.cells) or named & found:
             _skip_titles(rows[:position], row)
             return row
     position = next((n for n, row in enumerate(rows) if row.filled > 1), 0)
@@ -145,14 +156,14 @@ def _skip_titles(titles: Sequence[Row], header: Row) -> None:
         log.warning("Skipping the title above the header on line %d.", header.line)
 
 
-def _ends_sentence(row: Row) -> bool:
-    return any(cell.rstrip().endswith((".", "?", "!")) for cell in row.cells)
+def _ends_sentence(cells: Sequence[str]) -> bool:
+    return any(cell.rstrip().endswith((".", "?", "!")) for cell in cells)
 
 
 def _check_not_header(first: Row, rest: Sequence[Row]) -> None:
     """Object to a first row that is unlike the others in the way that a header is."""
     cells = first.cells[: first.filled]
-    if _ends_sentence(first) or any(len(cell.split()) > 3 or _NUMBER.fullmatch(cell) for cell in cells):
+    if _ends_sentence(cells) or any(len(cell.split()) > 3 or _NUMBER.fullmatch(cell) for cell in cells):
         return
     below = list(zip(*(row.cells for row in rest if len(row.cells) >= len(cells)), strict=False))
     names = sum(bool(_HEADING_WORD.search(cell.casefold().replace("_", " "))) for cell in cells)
@@ -186,13 +197,13 @@ def _guess_columns(columns: dict[str, int], body: Sequence[list[str]], width: in
     free = [n for n in range(width) if n not in columns.values()]
     cells = {n: [row[n].strip() for row in body if row[n].strip()] for n in free}
     prose = [n for n in free if any(" " in cell for cell in cells[n])]
-    numeric = [n for n in free if cells[n] and all(map(_NUMBER.fullmatch, cells[n]))]
-    if len(free) == len(sides) and not (prose and numeric and len(body) > 1):
+    codes = [n for n in free if cells[n] and all(map(_CODE.fullmatch, cells[n]))]
+    if len(free) == len(sides) and not (prose and codes and len(body) > 1):
         columns.update(zip(sides, free, strict=True))
         free = []
     elif sides:
         # In a lone row, a word in a cell of its own is as likely a sentence cut by a stray separator.
-        coded = len(body) > 1 or all(re.search(r"\d", "".join(cells[n])) for n in free if n not in prose)
+        coded = len(body) > 1 or all(n in prose or n in codes for n in free)
         if len(prose) != len(sides) or not coded:
             raise InputError(
                 f"cannot tell which of the {width} columns are the source and the target; "

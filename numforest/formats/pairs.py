@@ -16,14 +16,14 @@ from numforest.formats.rows import (
     SEPARATORS,
     Line,
     Row,
-    detect_format,
     is_damaged,
     printable,
     split_rows,
     text_lines,
 )
+from numforest.formats.separators import detect_format
 
-__all__ = ["Layout", "Pair", "in_step", "read_pairs", "read_parallel"]
+__all__ = ["Layout", "Pair", "checked", "in_step", "read_pairs", "read_parallel"]
 
 Item = TypeVar("Item")
 
@@ -61,9 +61,10 @@ def read_pairs(path: FilePath, layout: Layout | None = None, extra: Extra | None
 
 def read_parallel(source_path: FilePath, target_path: FilePath) -> Iterator[Pair]:
     """Yield line k of one file with line k of the other. Blank lines keep their place."""
-    lines = in_step(text_lines(source_path), text_lines(target_path), source_path, target_path, "lines")
+    unit = "lines (blank ones count)"
+    lines = in_step(text_lines(source_path), text_lines(target_path), source_path, target_path, unit)
     for (number, source), (_, target) in lines:
-        yield _checked(Pair(str(number - 1), source, target, number))
+        yield checked(Pair(str(number - 1), source, target, number))
 
 
 def in_step(
@@ -95,15 +96,12 @@ def _read_table(path: FilePath, layout: Layout, extra: Extra) -> Iterator[Pair]:
     if declared := _EXCEL_SEPARATOR.fullmatch(head[0][1]):
         format = format or next(name for name, separator in SEPARATORS.items() if separator == declared[1])
         head[0] = (head[0][0], "")
-    sample = [text for _, text in head if text.strip()]
-    format = format or detect_format(path, sample)
+    format = format or detect_format(path, [text for _, text in head if text.strip()])
     lines = chain(head, lines)
     if format == "jsonl":
         yield from _read_objects(lines, layout, extra)
         return
-    # TSV has no quoting, unless a quoted header shows that a spreadsheet or R wrote it.
-    quoted = format in ("csv", "semicolons") or (format == "tsv" and _has_quoted_header(sample))
-    rows = split_rows(lines, format, quoted)
+    rows = split_rows(lines, format)
     if not (first_rows := list(islice(rows, _SAMPLE))):
         return
     plan = plan_table(first_rows, layout, extra)
@@ -112,13 +110,6 @@ def _read_table(path: FilePath, layout: Layout, extra: Extra) -> Iterator[Pair]:
         body = (row for row in body if row.line > header.line and row.cells != header.cells)
     for position, row in enumerate(body):
         yield _pair_of_row(position, row, plan, extra, SEPARATORS[format])
-
-
-def _has_quoted_header(sample: list[str]) -> bool:
-    return any(
-        line.startswith('"') and {"source", "target"} <= match_headings(line.split("\t"), {}, {}).keys()
-        for line in sample[:20]
-    )
 
 
 def _pair_of_row(position: int, row: Row, plan: Plan, extra: Extra, separator: str) -> Pair:
@@ -135,7 +126,7 @@ def _pair_of_row(position: int, row: Row, plan: Plan, extra: Extra, separator: s
     own_id = cells[columns["id"]].strip() if "id" in columns else ""
     more = tuple(cells[columns[role]].strip() for role in extra)
     source, target = cells[columns["source"]], cells[columns["target"]]
-    return _checked(Pair(own_id or str(position), source, target, row.line, more))
+    return checked(Pair(own_id or str(position), source, target, row.line, more))
 
 
 def _read_objects(lines: Iterator[Line], layout: Layout, extra: Extra) -> Iterator[Pair]:
@@ -152,15 +143,12 @@ def _read_objects(lines: Iterator[Line], layout: Layout, extra: Extra) -> Iterat
     for position, (number, text, fields) in enumerate(chain(head, objects)):
         own_id = (fields or {}).get(keys.get("id", "id"))
         pair_id = str(position) if own_id in (None, "") else str(own_id)
-        if fields is None:
-            problem = "not a JSON object"
-        elif problem := _missing_field(fields, keys, extra):
-            pass
+        problem = "not a JSON object" if fields is None else _missing_field(fields, keys, extra)
+        if fields is None or problem:
+            yield Pair(printable(pair_id), printable(text), "", number, problem=printable(problem))
         else:
             more = tuple(str(fields[keys[role]]) for role in extra)
-            yield _checked(Pair(pair_id, fields[keys["source"]], fields[keys["target"]], number, more))
-            continue
-        yield Pair(printable(pair_id), printable(text), "", number, problem=printable(problem))
+            yield checked(Pair(pair_id, fields[keys["source"]], fields[keys["target"]], number, more))
 
 
 def _parse_object(text: str) -> dict[str, Any] | None:
@@ -175,14 +163,15 @@ def _missing_field(fields: dict[str, Any], keys: dict[str, str], extra: Extra) -
     for role in ("source", "target", *extra):
         value = fields.get(keys[role])
         if value is None:
-            return f'"{keys[role]}" is missing'
+            return f'"{keys[role]}" is missing or null'
         is_tokens = isinstance(value, list) and all(isinstance(token, str) for token in value)
         if role not in extra and not (isinstance(value, str) or is_tokens):
             return f'"{keys[role]}" is neither text nor a list of tokens'
     return ""
 
 
-def _checked(pair: Pair) -> Pair:
+def checked(pair: Pair) -> Pair:
+    """Return `pair`, with a problem if it holds bytes that were not UTF-8."""
     source, target = (
         side if isinstance(side, str) else " ".join(side) for side in (pair.source, pair.target)
     )

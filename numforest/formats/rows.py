@@ -2,26 +2,19 @@
 
 import csv
 import io
+import logging
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain
-from pathlib import PurePath
 from typing import NamedTuple
 
 from numforest.errors import InputError
 from numforest.files import FilePath, open_bytes
 
-SEPARATORS = {"tsv": "\t", "pipes": "|||", "csv": ",", "semicolons": ";"}
+SEPARATORS = {"tsv": "\t", "quoted-tsv": "\t", "pipes": "|||", "csv": ",", "semicolons": ";"}
 
-# Prose puts a space after its commas and semicolons, or digits on both sides.
-_SEPARATING = {
-    "tsv": re.compile("\t"),
-    "pipes": re.compile(r"\|\|\|"),
-    "csv": re.compile(r'",|(?<!\d),(?! )|,(?![ \d])'),
-    "semicolons": re.compile(r'";|;(?! )'),
-}
-_QUOTED = re.compile(r'"[^"]*"')
+_SPREADSHEET_QUOTING = re.compile(r'"[^"]*(""[^"]*)+"')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 Line = tuple[int, str]
@@ -42,7 +35,7 @@ def text_lines(path: FilePath) -> Iterator[Line]:
     """Yield numbered lines. Bytes that are not UTF-8 become surrogates, for `is_damaged` to find."""
     with open_bytes(path) as stream:
         first = stream.readline()
-        if first.startswith((b"\xff\xfe", b"\xfe\xff", b"\x1f\x8b", b"PK\x03\x04")) or b"\0" in first:
+        if first.startswith((b"\xff\xfe", b"\xfe\xff", b"\x1f\x8b", b"PK\x03\x04")) or first.count(0) > 1:
             raise InputError("this is not UTF-8 text; save it as UTF-8, and name a gzip file *.gz", path, 1)
         # A carriage return ends a line only in a file without line feeds; elsewhere it would shift lines.
         lines = chain([first], stream) if first.endswith(b"\n") else io.BytesIO(first.replace(b"\r", b"\n"))
@@ -59,51 +52,30 @@ def printable(text: str) -> str:
     return _SURROGATE.sub("\ufffd", text)
 
 
-def detect_format(path: FilePath, sample: Sequence[str]) -> str:
-    """Name the format of a file from its first lines that are not blank; its name settles ties."""
-    suffix = PurePath(str(path).lower().removesuffix(".gz")).suffix
-    objects = sum(line.lstrip().startswith('{"') or line.lstrip().startswith('{ "') for line in sample)
-    if re.match(r"\s*(\[\s*($|\{)|\{\s*$)", sample[0]):
-        raise InputError("this is one JSON value; JSONL has one object on each line", path)
-    if 2 * objects >= len(sample):
-        return "jsonl"
-    votes = {name: _votes(name, sample) for name in SEPARATORS}
-    # Sentences often hold commas, and hardly ever a tab or |||.
-    if 2 * max(votes["tsv"], votes["pipes"]) > len(sample) and suffix != ".csv":
-        del votes["csv"], votes["semicolons"]
-    best = [name for name, count in votes.items() if count == max(votes.values()) > 0]
-    named = suffix.removeprefix(".")
-    if named in best:
-        return named
-    if len(best) == 1 and (best[0] in ("tsv", "pipes") or 2 * votes[best[0]] > len(sample)):
-        return best[0]
-    if named in ("csv", "jsonl") and len(best) < 2:
-        return named
-    if len(best) > 1:
-        raise InputError(f"this could be {' or '.join(best)}; say which with --input-format", path)
-    raise InputError(
-        "found no tab, ||| or comma between a source and a target; name the format with --input-format, "
-        "or give files of one sentence a line as --text-s and --text-t",
-        path,
-    )
-
-
-def _votes(format: str, sample: Sequence[str]) -> int:
-    if format in ("csv", "semicolons"):
-        sample = [_QUOTED.sub('""', line) for line in sample]
-    return sum(_SEPARATING[format].search(line) is not None for line in sample)
-
-
-def split_rows(lines: Iterator[Line], format: str, quoted: bool) -> Iterator[Row]:
+def split_rows(lines: Iterator[Line], format: str) -> Iterator[Row]:
     """Yield the rows that hold anything."""
     separator = SEPARATORS[format]
-    if quoted:
-        rows = _quoted_rows(lines, separator)
+    if format == "tsv":
+        rows = _tab_rows(lines)
     elif format == "pipes":
         rows = (Row(number, [cell.strip() for cell in line.split(separator)]) for number, line in lines)
     else:
-        rows = (Row(number, line.split(separator)) for number, line in lines)
+        rows = _quoted_rows(lines, separator)
     return (row for row in rows if row.filled)
+
+
+def _tab_rows(lines: Iterator[Line]) -> Iterator[Row]:
+    warned = False
+    for number, line in lines:
+        cells = line.split("\t")
+        if '""' in line and not warned and any(map(_SPREADSHEET_QUOTING.fullmatch, cells)):
+            warned = True
+            logging.getLogger("numforest").warning(
+                "Line %d is quoted as by a spreadsheet, but TSV has no quoting, so the quotes stay; "
+                "to remove them, pass --input-format quoted-tsv.",
+                number,
+            )
+        yield Row(number, cells)
 
 
 def _quoted_rows(lines: Iterator[Line], separator: str) -> Iterator[Row]:

@@ -1,0 +1,136 @@
+"""Aligning any number of pairs in constant memory: chunks go to an executor and come back in order."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from numforest.alignment.inputs import ParsedPair, RawPair
+from numforest.alignment.output import Writer
+from numforest.alignment.result import Alignment
+from numforest.errors import InputError
+
+if TYPE_CHECKING:
+    from numforest.alignment.aligner import Aligner
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CHUNK_PAIRS = 128
+CHUNK_CHARACTERS = 500_000  # One Egret forest can be as large as a thousand sentences.
+IN_FLIGHT = 32
+
+
+def align_stream(
+    aligner: "Aligner", pairs: Iterable[Any], executor: Executor | None = None, in_flight: int | None = None
+) -> Iterator[Alignment]:
+    """Yield an alignment for each (source, target) or (source, target, id), lazily and in order.
+
+    At most `in_flight` chunks are on `executor` at a time. A pair without an id has its position.
+    """
+    chunks = chunked(_with_id(pair, position) for position, pair in enumerate(pairs))
+    tasks = (partial(_align_batch, aligner, aligner.signature, chunk) for chunk in chunks)
+    if executor is None:
+        batches = (task() for task in tasks)
+    else:
+        batches = in_order(executor.submit, tasks, lambda: in_flight or IN_FLIGHT)
+    for batch in batches:
+        yield from batch
+
+
+def _with_id(pair: Any, position: int) -> Any:
+    if isinstance(pair, str | dict) or len(pair) not in (2, 3):
+        raise InputError(
+            f"pair {position} should be (source, target) or (source, target, id), not {pair!r:.60}"
+        )
+    return (*pair, str(position))[:3]
+
+
+def _align_batch(aligner: "Aligner", signature: str, pairs: Sequence[Any]) -> list[Alignment]:
+    if aligner.signature != signature:
+        raise InputError(f"a worker has another model or version: {aligner.signature}, not {signature}")
+    return aligner.align_batch(pairs)
+
+
+def chunked(items: Iterable[Item], size: Callable[[Item], int] = lambda item: 0) -> Iterator[list[Item]]:
+    """Cut `items` into lists, bounded in length and in total `size`."""
+    chunk: list[Item] = []
+    total = 0
+    for item in items:
+        chunk.append(item)
+        total += size(item)
+        if len(chunk) == CHUNK_PAIRS or total >= CHUNK_CHARACTERS:
+            yield chunk
+            chunk, total = [], 0
+    if chunk:
+        yield chunk
+
+
+def characters(pair: RawPair) -> int:
+    if isinstance(pair, ParsedPair):
+        return sum(len(text) for side in (pair.source, pair.target) for _, text in side.record)
+    return len(pair.source) + len(pair.target)
+
+
+def in_order(
+    submit: Callable[[Item], Future[Result]], items: Iterable[Item], in_flight: Callable[[], int]
+) -> Iterator[Result]:
+    """Like `Executor.map`, which would read all of `items` at once."""
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(submit(item))
+            while pending and (pending[0].done() or len(pending) >= in_flight()):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+class Finished(NamedTuple):
+    """A chunk's output."""
+
+    data: bytes
+    statuses: Counter[str]
+    errors: list[str]
+
+
+@dataclass(frozen=True)
+class Job:
+    """Turns raw pairs into finished output. All that holds the GIL is in here, and so in the workers."""
+
+    aligner: "Aligner"
+    signature: str
+    write: Writer
+
+    def __call__(self, chunk: Sequence[RawPair]) -> Finished:
+        built = [_build(pair) for pair in chunk]
+        sound = [pair for pair in built if not isinstance(pair, Alignment)]
+        aligned = iter(_align_batch(self.aligner, self.signature, sound))
+        alignments = [pair if isinstance(pair, Alignment) else next(aligned) for pair in built]
+        return Finished(
+            "".join(map(self.write, alignments)).encode(errors="replace"),
+            Counter(alignment.status for alignment in alignments),
+            [_describe(pair, a) for pair, a in zip(chunk, alignments, strict=True) if a.status == "error"],
+        )
+
+
+def _build(pair: RawPair) -> tuple[Any, Any, str] | Alignment:
+    """Return a pair for `align_batch`, or the alignment that says why there is none."""
+    if isinstance(pair, ParsedPair):
+        try:
+            return pair.source.build(), pair.target.build(), pair.id
+        except InputError as error:
+            return Alignment.failed(pair.id, str(error))
+    if pair.problem:
+        return Alignment.failed(pair.id, pair.problem, str(pair.source), str(pair.target))
+    return pair.source, pair.target, pair.id
+
+
+def _describe(pair: RawPair, failed: Alignment) -> str:
+    place = "" if isinstance(pair, ParsedPair) or not pair.line else f" (line {pair.line})"
+    return f"pair {pair.id!r}{place}: {failed.message}"
