@@ -1,0 +1,78 @@
+"""Turning users' costs into the arrays that the kernels trust."""
+
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from numforest.errors import InputError
+from numforest.forest import Forest
+from numforest.forest.checks import LARGEST, Floats
+from numforest.mapping.jit import loop
+
+NullCost = float | tuple[ArrayLike, ArrayLike]
+
+
+def real_array(values: Any, shape: tuple[int, ...], name: str) -> NDArray[Any]:
+    """Return `values` as an array of real numbers, without a copy where it is one."""
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(f"{name} must be a regular array of shape {shape}") from None
+    if array.dtype.kind not in "fiub":
+        raise InputError(f"{name} must hold real numbers, not {array.dtype}")
+    if array.shape != shape:
+        raise InputError(f"{name} must have the shape {shape}, an entry per node, not {array.shape}")
+    return array
+
+
+def plain(array: NDArray[Any]) -> Floats:
+    """Give an array the one type and layout for which the kernels are compiled."""
+    array = array.astype(np.float64, "C", copy=False)
+    return array if array.flags.carray else array.copy()
+
+
+def null_arrays(null_cost: Any, source: Forest, target: Forest) -> tuple[Floats, Floats]:
+    """Return each side's null costs. An array may be longer than its side."""
+    if isinstance(null_cost, tuple | list) or getattr(null_cost, "ndim", 0):
+        if len(null_cost) != 2:
+            raise InputError("null_cost must be a number, or two arrays: one per source and per target node")
+        return (
+            plain(real_array(null_cost[0], (source.n_nodes,), "the source's null_cost")),
+            plain(real_array(null_cost[1], (target.n_nodes,), "the target's null_cost")),
+        )
+    both = np.empty(max(source.n_nodes, target.n_nodes))
+    both.fill(number(null_cost, "null_cost"))
+    return both, both
+
+
+def number(value: Any, name: str) -> float:
+    real = value if type(value) is float else float(real_array(value, (), name))
+    if not abs(real) <= LARGEST:
+        raise InputError(f"{name} must be a finite number (at most {LARGEST:g} in size), not {value}")
+    return real
+
+
+@loop
+def check_values(link: Floats, source_null: Floats, target_null: Floats) -> None:
+    """Raise FloatingPointError for costs whose sums could be NaN. `explain` then finds the culprit."""
+    sound = True
+    for row in range(link.shape[0]):
+        sound &= abs(source_null[row]) <= LARGEST
+        for column in range(link.shape[1]):
+            sound &= link[row, column] >= -LARGEST
+    for column in range(link.shape[1]):
+        sound &= abs(target_null[column]) <= LARGEST
+    if not sound:
+        raise FloatingPointError
+
+
+def explain(link: NDArray[Any], source_null: Floats, target_null: Floats) -> NoReturn:
+    for side, null in (("source", source_null), ("target", target_null)):
+        for node, value in enumerate(null.tolist()):
+            number(value, f"the null_cost of {side} node {node}")
+    row, column = np.argwhere(~(plain(link) >= -LARGEST))[0]
+    raise InputError(
+        f"link_cost[{row}, {column}] is {link[row, column]}; a link costs a number from {-LARGEST:g} up, "
+        "or +inf to forbid it"
+    ) from None

@@ -1,0 +1,109 @@
+"""The cheapest matching of two child lists, as a minimum-cost flow (Zhang 1996).
+
+No cell is positive, so leaving a child unmatched is the same as matching it at 0, and the flow network
+reduces to a rectangular assignment: one unit from each child of the shorter list to one of the longer.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from numforest.forest.checks import Floats
+from numforest.mapping.jit import inlined, loop, part
+
+Indices = NDArray[np.uint32]  # Unsigned, so that indexing needs no test for a negative index.
+UNMATCHED = -1
+# Sums of the same numbers in another order differ by about this share, and count as tied.
+ROUNDING = 4e-15
+
+
+class Flow(NamedTuple):
+    """Scratch space. `match` leaves each source child's partner, as a position, in `integers[MATES]`."""
+
+    integers: NDArray[np.int64]
+    reals: Floats
+
+
+_PLACES, _TARGET_PLACES, MATES, _TARGET_MATES, _CAME_FROM, _SETTLED = range(6)
+
+
+@part
+def new_flow(arity: int) -> Flow:
+    return Flow(np.empty((6, arity), np.int64), np.empty((3, arity)))
+
+
+@loop
+def match(cells: Floats, stride: int, sources: Indices, targets: Indices, flow: Flow) -> float:
+    """Return the least sum of cells[source * stride + target] over one-to-one pairs.
+
+    Successive shortest paths: each row in turn sends its unit along the cheapest path to a free column,
+    found by Dijkstra's algorithm on costs that node prices keep non-negative. Time O(rows² · columns)
+    at worst, and O(rows · columns) when the rows want different columns.
+    """
+    integers, reals = flow
+    for index in range(len(sources)):
+        integers[_PLACES, index], integers[MATES, index] = sources[index] * stride, UNMATCHED
+    for index in range(len(targets)):
+        integers[_TARGET_PLACES, index], integers[_TARGET_MATES, index] = targets[index], UNMATCHED
+    # A cell's place is the sum of its two sides' places, so either side can be the rows.
+    swap = 1 if len(sources) > len(targets) else 0
+    n_rows, n_columns = min(len(sources), len(targets)), max(len(sources), len(targets))
+    rows, columns = integers[_PLACES + swap], integers[_TARGET_PLACES - swap]
+    row_mate, column_mate = integers[MATES + swap], integers[_TARGET_MATES - swap]
+    came_from, settled = integers[_CAME_FROM], integers[_SETTLED]
+    distance, row_price, column_price = reals[0], reals[1], reals[2]
+    for column in range(n_columns):
+        column_price[column], settled[column] = 0.0, -1
+
+    for start in range(n_rows):
+        row, reached, row_price[start] = start, 0.0, 0.0
+        while True:
+            nearest, shortest, so_far = 0, np.inf, reached - row_price[row]
+            for column in range(n_columns):
+                if settled[column] == start:
+                    continue
+                length = so_far + cells[rows[row] + columns[column]] - column_price[column]
+                if row == start or length < distance[column]:
+                    distance[column], came_from[column] = length, row
+                # Of equally near columns take the first free one: it ends the search.
+                if distance[column] < shortest or (
+                    distance[column] == shortest and column_mate[column] == UNMATCHED != column_mate[nearest]
+                ):
+                    nearest, shortest = column, distance[column]
+            reached = shortest
+            if column_mate[nearest] == UNMATCHED:
+                break
+            settled[nearest], row = start, column_mate[nearest]
+        row_price[start] = reached
+        if row != start:
+            for column in range(n_columns):
+                if settled[column] == start:
+                    row_price[column_mate[column]] += reached - distance[column]
+                    column_price[column] -= reached - distance[column]
+        while nearest != UNMATCHED:
+            row = came_from[nearest]
+            column_mate[nearest], row_mate[row], nearest = row, nearest, row_mate[row]
+
+    total = 0.0
+    for row in range(n_rows):
+        total += cells[rows[row] + columns[row_mate[row]]]
+    return total
+
+
+@inlined
+def uncross(cells: Floats, n_sources: int, flow: Flow) -> None:
+    """After `match`, drop the pairs that gain nothing, and put tied pairs in the order of the sentence."""
+    places, target_places, mates = flow.integers[_PLACES], flow.integers[_TARGET_PLACES], flow.integers[MATES]
+    for right in range(n_sources):
+        if mates[right] == UNMATCHED:
+            continue
+        for left in range(right):
+            if mates[left] > mates[right]:
+                early, late = target_places[mates[right]], target_places[mates[left]]
+                crossed = cells[places[left] + late] + cells[places[right] + early]
+                if cells[places[left] + early] + cells[places[right] + late] <= crossed * (1 - ROUNDING):
+                    mates[left], mates[right] = mates[right], mates[left]
+    for index in range(n_sources):
+        if mates[index] != UNMATCHED and cells[places[index] + target_places[mates[index]]] == 0:
+            mates[index] = UNMATCHED
