@@ -4,9 +4,9 @@ import logging
 import time
 from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import CancelledError
-from functools import lru_cache, partial
+from functools import lru_cache
 
-from numforest.alignment.corpus import Finished, Job, in_order
+from numforest.alignment.corpus import Finished, Job, on_executor
 from numforest.alignment.inputs import RawPair
 from numforest.errors import InputError
 
@@ -38,10 +38,8 @@ def on_cluster(
         if not client.nthreads():
             logging.getLogger("numforest").warning("Waiting for a worker to join %s.", address)
             client.wait_for_workers(1)
-        executor = client.get_executor(pure=False)
         try:
-            # Inside a partial, Dask cannot take a chunk's tuples for tasks of its own.
-            yield from in_order(executor.submit, (partial(job, chunk) for chunk in chunks), in_flight)
+            yield from on_executor(client.get_executor(pure=False), job, chunks, in_flight)
         except KilledWorker:
             raise ChildProcessError(
                 "a chunk killed every worker that tried it; give them more memory"

@@ -1,19 +1,19 @@
 """Aligning any number of pairs in constant memory: chunks go to an executor and come back in order."""
 
+import threading
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
+from numforest.alignment.aligner import Aligner
 from numforest.alignment.inputs import ParsedPair, RawPair
 from numforest.alignment.output import Writer
 from numforest.alignment.result import Alignment
+from numforest.alignment.settings import Settings
 from numforest.errors import InputError
-
-if TYPE_CHECKING:
-    from numforest.alignment.aligner import Aligner
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -23,35 +23,55 @@ CHUNK_CHARACTERS = 500_000  # One Egret forest can be as large as a thousand sen
 IN_FLIGHT = 32
 
 
+_loading = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """An aligner on its way to a worker. Unpickling an Aligner loads its model, even on Dask's scheduler."""
+
+    settings: Settings
+    device: str
+    threads: int
+    signature: str
+
+    @classmethod
+    def of(cls, aligner: Aligner) -> "Recipe":
+        return cls(aligner.settings, aligner.device, aligner.threads, aligner.signature)
+
+    def align_batch(self, pairs: Sequence[Any]) -> list[Alignment]:
+        with _loading:  # A process keeps its model, so of a worker's threads only the first loads it.
+            aligner = Aligner(settings=self.settings, device=self.device, threads=self.threads)
+        if aligner.signature != self.signature:
+            raise InputError(
+                f"a worker has another model or version: {aligner.signature}, not {self.signature}"
+            )
+        return aligner.align_batch(pairs)
+
+
 def align_stream(
-    aligner: "Aligner", pairs: Iterable[Any], executor: Executor | None = None, in_flight: int | None = None
+    aligner: Aligner, pairs: Iterable[Any], executor: Executor | None = None, in_flight: int | None = None
 ) -> Iterator[Alignment]:
     """Yield an alignment for each (source, target) or (source, target, id), lazily and in order.
 
     At most `in_flight` chunks are on `executor` at a time. A pair without an id has its position.
     """
     chunks = chunked(_with_id(pair, position) for position, pair in enumerate(pairs))
-    tasks = (partial(_align_batch, aligner, aligner.signature, chunk) for chunk in chunks)
+    batches: Iterator[list[Alignment]]
     if executor is None:
-        batches = (task() for task in tasks)
+        batches = map(aligner.align_batch, chunks)
     else:
-        batches = in_order(executor.submit, tasks, lambda: in_flight or IN_FLIGHT)
+        batches = on_executor(
+            executor, Recipe.of(aligner).align_batch, chunks, lambda: in_flight or IN_FLIGHT
+        )
     for batch in batches:
         yield from batch
 
 
-def _with_id(pair: Any, position: int) -> Any:
-    if isinstance(pair, str | dict) or len(pair) not in (2, 3):
-        raise InputError(
-            f"pair {position} should be (source, target) or (source, target, id), not {pair!r:.60}"
-        )
+def _with_id(pair: Any, position: int) -> tuple[Any, ...]:
+    if not isinstance(pair, tuple | list) or len(pair) not in (2, 3):
+        raise InputError(f"pair {position} is not (source, target) or (source, target, id): {pair!r:.60}")
     return (*pair, str(position))[:3]
-
-
-def _align_batch(aligner: "Aligner", signature: str, pairs: Sequence[Any]) -> list[Alignment]:
-    if aligner.signature != signature:
-        raise InputError(f"a worker has another model or version: {aligner.signature}, not {signature}")
-    return aligner.align_batch(pairs)
 
 
 def chunked(items: Iterable[Item], size: Callable[[Item], int] = lambda item: 0) -> Iterator[list[Item]]:
@@ -72,6 +92,13 @@ def characters(pair: RawPair) -> int:
     if isinstance(pair, ParsedPair):
         return sum(len(text) for side in (pair.source, pair.target) for _, text in side.record)
     return len(pair.source) + len(pair.target)
+
+
+def on_executor(
+    executor: Executor, work: Callable[[Item], Result], items: Iterable[Item], in_flight: Callable[[], int]
+) -> Iterator[Result]:
+    # Inside a partial, Dask cannot take an item's tuples for tasks of its own.
+    return in_order(lambda item: executor.submit(partial(work, item)), items, in_flight)
 
 
 def in_order(
@@ -103,14 +130,13 @@ class Finished(NamedTuple):
 class Job:
     """Turns raw pairs into finished output. All that holds the GIL is in here, and so in the workers."""
 
-    aligner: "Aligner"
-    signature: str
+    recipe: Recipe
     write: Writer
 
     def __call__(self, chunk: Sequence[RawPair]) -> Finished:
         built = [_build(pair) for pair in chunk]
         sound = [pair for pair in built if not isinstance(pair, Alignment)]
-        aligned = iter(_align_batch(self.aligner, self.signature, sound))
+        aligned = iter(self.recipe.align_batch(sound))
         alignments = [pair if isinstance(pair, Alignment) else next(aligned) for pair in built]
         return Finished(
             "".join(map(self.write, alignments)).encode(errors="replace"),

@@ -3,12 +3,10 @@
 import json
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from numforest.alignment.result import Alignment, Side
+from numforest.alignment.result import Alignment, Side
 
-Writer = Callable[["Alignment"], str]
+Writer = Callable[[Alignment], str]
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
@@ -20,18 +18,18 @@ def writer(format: str, width: int, colour: bool) -> Writer:
     return {"jsonl": as_jsonl, "html": as_jsonl, "pharaoh": as_pharaoh, "phrases": as_phrases}[format]
 
 
-def as_jsonl(alignment: "Alignment") -> str:
+def as_jsonl(alignment: Alignment) -> str:
     line = _encode(alignment.to_dict())
     if not line.isascii():  # JSON allows these raw, but `str.splitlines` and some editors break at them.
         line = line.replace("\x85", r"\u0085").replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")
     return line + "\n"
 
 
-def as_pharaoh(alignment: "Alignment") -> str:
+def as_pharaoh(alignment: Alignment) -> str:
     return " ".join([f"{i}-{j}" for i, j in alignment.word_links]) + "\n"
 
 
-def as_phrases(alignment: "Alignment") -> str:
+def as_phrases(alignment: Alignment) -> str:
     """The format of Arase and Tsujii's (2020) code: a line a link or unlinked node, then an empty line."""
     sources, targets = _name_nodes(alignment.source), _name_nodes(alignment.target)
     linked_sources, linked_targets = ({link[side] for link in alignment.node_links} for side in (0, 1))
@@ -42,13 +40,13 @@ def as_phrases(alignment: "Alignment") -> str:
     return "".join(f"{left} ||| {right} \n" for left, right in rows) + "\n"
 
 
-def _name_nodes(side: "Side") -> list[str]:
+def _name_nodes(side: Side) -> list[str]:
     # A user's token must not pass for the end of a line or of a field.
     words = [" ".join(token.split()).replace("|||", "¦¦¦") for token in side.tokens]
     return [f"c{node} {' '.join(words[start:end])}" for node, (start, end) in enumerate(side.node_spans)]
 
 
-def as_text(alignment: "Alignment", width: int, colour: bool) -> str:
+def as_text(alignment: Alignment, width: int, colour: bool) -> str:
     from numforest.view.text import render
 
     return render(alignment.to_dict(), width=width, colour=colour).rstrip("\n") + "\n\n"

@@ -8,6 +8,7 @@ import time
 from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from dataclasses import replace
 
 from numforest.alignment.corpus import Finished, Job, in_order
 from numforest.alignment.inputs import OnePair, RawPair
@@ -68,9 +69,9 @@ class _Crew:
         return sum(future.done() for future in self.warm_ups)
 
     def _start_workers(self) -> None:
-        aligner = self.job.aligner
-        aligner.threads = max(1, aligner.threads // (self.n_workers + 1))
-        os.environ.setdefault("OMP_NUM_THREADS", str(aligner.threads))
+        threads = max(1, self.job.recipe.threads // (self.n_workers + 1))
+        self.job = replace(self.job, recipe=replace(self.job.recipe, threads=threads))
+        os.environ.setdefault("OMP_NUM_THREADS", str(threads))  # for the workers' numpy and torch
         others = multiprocessing.active_children()
         self.pool = ProcessPoolExecutor(self.n_workers, multiprocessing.get_context("spawn"), _follow_parent)
         # Ctrl-C reaches every process, and is this one's business. Workers inherit the ignoring.

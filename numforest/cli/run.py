@@ -14,7 +14,7 @@ import click
 
 from numforest.alignment import Aligner
 from numforest.alignment.cluster import on_cluster
-from numforest.alignment.corpus import Finished, Job, characters, chunked
+from numforest.alignment.corpus import Finished, Job, Recipe, characters, chunked
 from numforest.alignment.inputs import Corpus
 from numforest.alignment.output import writer
 from numforest.alignment.processes import on_processes
@@ -50,7 +50,7 @@ def run(
     to_terminal = output == "-" and sys.stdout.isatty()
     width = shutil.get_terminal_size((_FILE_WIDTH, 0)).columns if output == "-" else _FILE_WIDTH
     colour = to_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    job = Job(aligner, aligner.signature, writer(format, width, colour))
+    job = Job(Recipe.of(aligner), writer(format, width, colour))
     chunks = chunked(islice(corpus, n_kept, None), characters)
     if scheduler:
         results = on_cluster(job, chunks, scheduler)

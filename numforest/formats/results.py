@@ -48,9 +48,10 @@ def _check(record: Any) -> None:
         text, tokens, offsets = side["text"], side["tokens"], side["offsets"]
         _require(isinstance(tokens, list) and len(offsets) == len(tokens), name)
         "".join([record["id"], text, side["tree"], *tokens]).encode()  # All are text, and can be written.
-        _require(_are_spans(offsets, len(text)), f"{name} offsets")
+        _require(_are_spans(offsets, len(text), shortest=0), f"{name} offsets")
         _require(_are_spans([link[name] for link in record["links"]], len(tokens)), "links")
         _require(_are_spans(record["unaligned"][name], len(tokens)), "unaligned")
+        _require(_are_spans(side.get("overruled", []), len(tokens)), "overruled")
         words = [(i, j)[position] for i, j in record["word_links"]]
         _require(all(type(word) is int and 0 <= word < len(tokens) for word in words), "word_links")
 
@@ -64,5 +65,8 @@ def _is_score(value: Any) -> bool:
     return 0 <= value <= 1
 
 
-def _are_spans(spans: Any, length: int) -> bool:
-    return all(type(start) is type(end) is int and 0 <= start <= end <= length for start, end in spans)
+def _are_spans(spans: Any, length: int, shortest: int = 1) -> bool:
+    return all(
+        type(start) is type(end) is int and 0 <= start <= end - shortest and end <= length
+        for start, end in spans
+    )

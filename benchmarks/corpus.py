@@ -1,0 +1,110 @@
+"""Whole corpora through the command line: how time and memory grow, and what a second process gains."""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from itertools import cycle, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from benchmarks.timing import DATA, SAMPLES, Row, best_times, print_table
+from numforest.formats import split_forests
+from numforest.formats.pairs import read_pairs
+
+MEGABYTE = 1e6
+
+
+class Usage(NamedTuple):
+    seconds: float
+    peak_bytes: int  # of the command and its workers together
+
+
+def align(*arguments: object) -> Usage:
+    """Run `numforest align`, and watch its memory."""
+    began, peak = time.perf_counter(), 0
+    command = [sys.executable, "-m", "numforest", "align", "--format", "jsonl", *map(str, arguments)]
+    process = psutil.Popen(command, stderr=subprocess.PIPE)
+    while True:
+        try:
+            errors = process.communicate(timeout=0.2)[1]
+            break
+        except subprocess.TimeoutExpired:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, sum(member.memory_info().rss for member in [process, *process.children()]))
+    if process.returncode:
+        raise SystemExit(errors.decode())
+    return Usage(time.perf_counter() - began, peak)
+
+
+def write_texts(path: Path, count: int) -> Path:
+    """Write the paraphrase corpus's pairs over and over, numbered so that no sentence comes twice."""
+    pairs = list(read_pairs(DATA / "msrp" / "msr_paraphrase_train.txt"))
+    with path.open("w", encoding="utf-8") as stream:
+        for n, pair in enumerate(islice(cycle(pairs), count)):
+            stream.write(f"{n} {pair.source}\t{n} {pair.target}\n")
+    return path
+
+
+def write_parses(path: Path, count: int, first: int) -> Path:
+    """Write a sample of Enju's output over and over, from its sentence `first`."""
+    parses = [raw.record[0][1] for raw in split_forests(SAMPLES / "enju-samples" / "tanaka.enju")]
+    with path.open("w", encoding="utf-8") as stream:
+        stream.writelines(parse + "\n" for parse in islice(cycle(parses), first, first + count))
+    return path
+
+
+def growth(folder: Path, model: str, count: int) -> Row:
+    output = folder / "results.jsonl"
+    tiny, small, large = (write_texts(folder / f"{n}.tsv", n) for n in (10, count, 10 * count))
+    _, less, more = (align("--model", model, "--pairs", path, "-o", output) for path in (tiny, small, large))
+    memory = more.peak_bytes / less.peak_bytes
+    note = (
+        f"{10 * count / more.seconds:,.0f} pairs/s, "
+        f"{output.stat().st_size / (10 * count):,.0f} bytes a pair; "
+        f"peak {more.peak_bytes / MEGABYTE:.0f} MB against {less.peak_bytes / MEGABYTE:.0f} MB, "
+        f"{memory:.2f}× (at most 1.15×: {'met' if memory <= 1.15 else 'MISSED'})"
+    )
+    route = f"{10 * count:,} pairs of text, {model}"
+    return Row(route, more.seconds, less.seconds, f"for {count:,}", within=11, note=note)
+
+
+def two_jobs(folder: Path, model: str, count: int, rounds: int) -> Row:
+    source, target = (write_parses(folder / f"{first}.xml", count, first) for first in (0, 1))
+    arguments = ["--model", model, "--forest-s", source, "--forest-t", target, "-o", folder / "results.jsonl"]
+    two, one = best_times(
+        lambda: align(*arguments, "--jobs", 2),
+        lambda: align(*arguments, "--jobs", 1),
+        rounds=rounds,
+        warm_up=False,
+    )
+    route = f"{count:,} pairs of Enju parses, {model}, --jobs 2"
+    faster = 1.6 if model == "lexical" else None
+    return Row(route, two, one, "for --jobs 1", faster=faster, note=f"{count / two:,.0f} pairs/s")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default="lexical")
+    parser.add_argument(
+        "--pairs", type=int, help="the smaller corpus (default: 10,000 for lexical, else 2,000)"
+    )
+    parser.add_argument("--only", choices=["growth", "jobs"])
+    parser.add_argument("--rounds", type=int, default=2, help="of the comparison of --jobs")
+    options = parser.parse_args(arguments or [])
+    count = options.pairs or (10_000 if options.model == "lexical" else 2_000)
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        if options.only != "jobs":
+            rows.append(growth(Path(folder), options.model, count))
+        if options.only != "growth":
+            rows.append(two_jobs(Path(folder), options.model, 3 * count, options.rounds))
+    print_table("Corpora", rows)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,148 @@
+"""The command as real processes: workers, signals, pipes, a terminal and a Dask cluster on loopback."""
+
+import json
+import os
+import pty
+import random
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack, suppress
+
+import psutil
+import pytest
+
+from numforest import Aligner
+from tests.alignment.corpora import ALIGN, sentence_pairs, size, start, wait_until, write_corpus
+from tests.cli.test_align import align
+
+N_PAIRS = 3000
+# However fast the machine, workers start and get chunks: the parent waits for them.
+EAGER = """
+from concurrent.futures import wait
+from numforest.alignment import processes
+from numforest.cli import main
+start_workers = processes._Crew._start_workers
+processes._Crew._start_workers = lambda crew: (start_workers(crew), wait(crew.warm_ups))
+processes._WORTH_WORKERS = 0
+main()
+"""
+WITH_WORKERS = [sys.executable, "-c", EAGER, *ALIGN[3:], "--jobs", "2"]
+
+
+@pytest.fixture(scope="module")
+def pairs(tmp_path_factory):
+    return write_corpus(tmp_path_factory.mktemp("corpus") / "pairs.tsv", N_PAIRS)
+
+
+@pytest.fixture(scope="module")
+def undisturbed(pairs):
+    return align("--pairs", pairs, "--format", "jsonl", "--jobs", 1, status=3).stdout_bytes
+
+
+@pytest.fixture
+def output(tmp_path):
+    return tmp_path / "out.jsonl"
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_workers_give_the_same_bytes(pairs, undisturbed, output):
+    run = start("--pairs", pairs, "-o", output, command=WITH_WORKERS)
+    assert "3,000 pairs: 2,999 ok, 0 fallback, 1 error" in run.communicate()[1]
+    assert output.read_bytes() == undisturbed
+
+
+@pytest.mark.parametrize("blow", ["kill -9", "ctrl-c", "dead worker"])
+def test_a_stopped_run_leaves_no_process_and_resumes(pairs, undisturbed, output, blow):
+    run = start("--pairs", pairs, "-o", output, command=WITH_WORKERS, start_new_session=True)
+    moment = random.Random(blow).uniform(0.15, 0.35) * len(undisturbed)
+    wait_until(lambda: size(output) > moment)
+    children = psutil.Process(run.pid).children()
+    (worker,) = (child for child in children if "spawn_main" in " ".join(child.cmdline()))
+    if blow == "ctrl-c":
+        os.killpg(run.pid, signal.SIGINT)
+    else:
+        (run if blow == "kill -9" else worker).kill()
+    errors = run.communicate()[1]
+    assert run.returncode == {"kill -9": -9, "ctrl-c": 130, "dead worker": 1}[blow]
+    assert "Traceback" not in errors
+    assert blow == "kill -9" or "--resume" in errors
+    wait_until(lambda: all(map(has_ended, children)))
+    assert size(output) < len(undisturbed)
+    align("--pairs", pairs, "-o", output, "--resume", "--jobs", 1, status=3)
+    assert output.read_bytes() == undisturbed
+
+
+def test_a_closed_pipe_ends_quietly_and_text_is_utf8_in_any_locale(tmp_path):
+    (tmp_path / "pairs.tsv").write_text("Zoë naps.\tZoë sleeps.\n" * N_PAIRS, encoding="utf-8")
+    ascii_locale = os.environ | {"LC_ALL": "C", "PYTHONIOENCODING": "ascii"}
+    run = start("--pairs", tmp_path / "pairs.tsv", "--format", "jsonl", env=ascii_locale, encoding="utf-8")
+    assert json.loads(run.stdout.readline())["source"]["text"] == "Zoë naps."
+    run.stdout.close()
+    assert (run.stderr.read(), run.wait()) == ("", 0)
+
+
+def on_terminal(stream, *arguments, **environment):
+    ours, theirs = pty.openpty()
+    inherited = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
+    run = start(*arguments, env=inherited | {"TERM": "xterm"} | environment, **{stream: theirs})
+    os.close(theirs)
+    shown = b""
+    with suppress(OSError):  # Linux's way of saying that the other end has closed
+        while data := os.read(ours, 4096):
+            shown += data
+    os.close(ours)
+    run.communicate()
+    return shown.decode()
+
+
+def test_a_terminal_gets_progress_and_colour(tmp_path, output):
+    shown = on_terminal("stderr", "--pairs", write_corpus(tmp_path / "pairs.tsv", 300), "-o", output)
+    assert "300/300" in shown
+    assert "pairs at" in shown
+    assert "\x1b[" in on_terminal("stdout", "Bees hum.", "Bees buzz.")
+    assert "\x1b[" not in on_terminal("stdout", "Bees hum.", "Bees buzz.", NO_COLOR="1")
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A `dask scheduler` and two `dask worker`s: the address, a client, and the workers' processes."""
+    distributed = pytest.importorskip("distributed")
+    loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    contact = tmp_path / "scheduler.json"
+    with ExitStack() as stack:
+
+        def dask(*arguments):
+            command = [sys.executable, "-m", "dask", *arguments, *loopback, "--scheduler-file", contact]
+            process = stack.enter_context(subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL))
+            stack.callback(process.kill)
+            return process
+
+        dask("scheduler", "--port", "0")
+        workers = [
+            dask("worker", "--nthreads", "1", "--no-nanny", "--local-directory", ".") for _ in range(2)
+        ]
+        client = stack.enter_context(distributed.Client(scheduler_file=contact, timeout=120))
+        client.wait_for_workers(2, timeout=120)
+        yield client.scheduler.address, client, workers
+
+
+def test_dask_gives_the_same_results_though_it_loses_a_worker(cluster, pairs, undisturbed, output):
+    address, client, workers = cluster
+    aligner, some = Aligner("lexical", threads=1), list(sentence_pairs(300))
+    remote = aligner.align_many(some, client.get_executor(pure=False))
+    assert [a.to_dict() for a in remote] == [a.to_dict() for a in aligner.align_many(some)]
+
+    run = start("--pairs", pairs, "-o", output, "--scheduler", address)
+    wait_until(lambda: size(output) and all(client.processing().values()))
+    workers[0].kill()
+    assert size(output) < len(undisturbed)
+    assert "3,000 pairs" in run.communicate()[1]
+    assert output.read_bytes() == undisturbed
+    assert len(client.nthreads()) == 1
