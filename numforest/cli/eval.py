@@ -87,7 +87,7 @@ def spade(
 
 
 @command.command()
-@click.argument("gold", type=INPUT_FILE)
+@click.argument("gold", type=click.Path(exists=True, dir_okay=False))
 @json_option
 @aligner_options
 def words(gold: str, as_json: bool, **options: Any) -> None:

@@ -1,6 +1,5 @@
 """Tasks on sentences that are only partly alike: aligned chunks, graded similarity, and unrelated pairs."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
 from random import Random
@@ -18,6 +17,8 @@ from numforest.evaluation.word_tasks import sides
 from numforest.forest import Forest
 
 RANDOM_PAIRS = 400
+# Chosen on the training pairs with an untrained encoder; 0.2 to 0.3 do equally well.
+LEAST_COVER = 0.25
 
 _CLITICS = frozenset(["'s", "'m", "'re", "'ve", "'d", "'ll", "n't", "-lrb-", "-rrb-"])
 
@@ -47,23 +48,22 @@ def chunk_tree(tokens: list[str], chunks: Sequence[Span]) -> Forest:
     return Forest.join(Forest.flat(tokens[start:end]) for start, end in chunks)
 
 
-def chunk_pairs(alignment: Alignment, pair: ChunkPair) -> list[tuple[Span, Span]]:
-    """Pair the chunks one to one, strongest first, by the summed scores of the links between them.
+def chunk_pairs(alignment: Alignment, pair: ChunkPair) -> Iterator[tuple[Span, Span]]:
+    """Yield the chunks that a phrase link joins, or where word links cover enough of one from the other.
 
-    A link counts, be it of phrases or of words, when each of its sides lies inside one chunk.
+    Cover is the mean of a chunk's best word scores, by the words' weights.
     """
-    links = [(link.source, link.target, link.score) for link in alignment.links]
-    for (i, j), score in zip(alignment.word_links, alignment.word_scores, strict=True):
-        links.append(((i, i + 1), (j, j + 1), score))
-    strength: dict[tuple[Span, Span], float] = defaultdict(float)
-    for source, target, score in links:
-        for chunks in product(_around(source, pair.source_chunks), _around(target, pair.target_chunks)):
-            strength[chunks] += score
-    chosen: list[tuple[Span, Span]] = []
-    for source, target in sorted(strength, key=strength.__getitem__, reverse=True):
-        if all(source != taken[0] and target != taken[1] for taken in chosen):
-            chosen.append((source, target))
-    return chosen
+    phrase_links = {(link.source, link.target) for link in alignment.links if link.score > LEAST_COVER}
+    scores = np.zeros((len(pair.source), len(pair.target)))
+    for link, score in zip(alignment.word_links, alignment.word_scores, strict=True):
+        scores[link] = score
+    source_weights, target_weights = np.array(alignment.source.weights), np.array(alignment.target.weights)
+    for source, target in product(pair.source_chunks, pair.target_chunks):
+        rows, columns = slice(*source), slice(*target)
+        box = scores[rows, columns]
+        covers = (box.max(axis=1), source_weights[rows]), (box.max(axis=0), target_weights[columns])
+        if (source, target) in phrase_links or any((best - LEAST_COVER) @ by > 0 for best, by in covers):
+            yield source, target
 
 
 def stsb_rows(run: Run) -> Iterator[Row]:
@@ -109,7 +109,3 @@ def linked_content_words(alignments: Sequence[Alignment]) -> Score:
         }
         rows.append((len(content & linked), len(content)))
     return tally(rows, 2, lambda linked, words: {"content words linked %": 100 * ratio(linked, words)})
-
-
-def _around(span: Span, chunks: Sequence[Span]) -> list[Span]:
-    return [chunk for chunk in chunks if chunk[0] <= span[0] and span[1] <= chunk[1]]

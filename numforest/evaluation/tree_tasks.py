@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from numforest.alignment import Alignment
+from numforest.alignment import Alignment, SideInput
 from numforest.errors import InputError
 from numforest.evaluation.metrics import bracket_f1, psmr
 from numforest.evaluation.report import Row
@@ -53,7 +53,7 @@ def spade_rows(
         )
 
 
-def spade_sides(pairs: Sequence[PhrasePair], parses: Parses | None) -> list[tuple[Forest | list[str], ...]]:
+def spade_sides(pairs: Sequence[PhrasePair], parses: Parses | None) -> list[tuple[SideInput, SideInput]]:
     """Return each pair's parses from two files, or else its bare tokens for the model to parse."""
     if parses is None:
         return [(pair.source.tokens, pair.target.tokens) for pair in pairs]

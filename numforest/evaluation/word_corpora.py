@@ -10,6 +10,8 @@ from typing import TypeVar
 
 from numforest.errors import InputError
 from numforest.files import FilePath, numbered_lines
+from numforest.formats.columns import MAX_TITLE_ROWS, names_sides
+from numforest.formats.pairs import read_pairs
 
 WORD_CORPORA = ("mtref", "wiki", "edinburgh", "msr-rte")
 
@@ -17,7 +19,7 @@ WordLinks = frozenset[tuple[int, int]]
 Item = TypeVar("Item")
 
 _LINK = re.compile(r"([0-9]{1,9})([-p?])([0-9]{1,9})")
-_HEADER = re.compile(r"source\ttarget\t[a-z_ ]+\s*", re.IGNORECASE)
+_LINK_HEADINGS = ("links", "wordlinks", "alignment", "alignments", "gold")
 
 
 @dataclass(frozen=True)
@@ -53,12 +55,14 @@ def parse_links(text: str, n_source: int, n_target: int) -> tuple[WordLinks, Wor
 
 
 def read_word_pairs(path: FilePath) -> list[WordPair]:
-    """Read gold links in MultiMWA's layout, jacana's JSON, or `source TAB target TAB links` lines."""
+    """Read gold links: MultiMWA's layout, jacana's JSON, or a table of source, target and links."""
     lines = [(number, line) for number, line in numbered_lines(path) if line.strip()]
-    if lines and _HEADER.fullmatch(lines[0][1]):
-        del lines[0]
-    is_json = bool(lines) and re.match(r"\s*\[\s*(\{\s*(\"|$)|\]?$)", lines[0][1])
-    pairs = list(_json_pairs(lines, path) if is_json else _table_pairs(lines, path))
+    if lines and re.match(r'\s*\[\s*(\{\s*("|$)|\]?$)', lines[0][1]):
+        pairs = list(_json_pairs(lines, path))
+    elif any(names_sides(re.split("[\t,;]", line)) for _, line in lines[:MAX_TITLE_ROWS]):
+        pairs = list(_headed_pairs(path))
+    else:
+        pairs = list(_table_pairs(lines, path))
     if not pairs:
         raise InputError("there are no sentence pairs here", path)
     return pairs
@@ -113,6 +117,8 @@ def unseen_positions(pairs: Sequence[WordPair], seen: Sequence[WordPair]) -> lis
 def _pair(name: str, source: str, target: str, sure: str, possible: str = "") -> WordPair:
     source_tokens, target_tokens = source.split(), target.split()
     lengths = len(source_tokens), len(target_tokens)
+    if not all(lengths):
+        raise InputError("a side of this pair is empty; remove the row if it is a title or a note")
     sure_links, marked = parse_links(sure, *lengths)
     return WordPair(
         name,
@@ -121,6 +127,16 @@ def _pair(name: str, source: str, target: str, sure: str, possible: str = "") ->
         sure_links,
         marked.union(*parse_links(possible, *lengths)) - sure_links,
     )
+
+
+def _headed_pairs(path: FilePath) -> Iterator[WordPair]:
+    for row in read_pairs(path, extra={"links": _LINK_HEADINGS}):
+        try:
+            if row.problem:
+                raise InputError(row.problem)
+            yield _pair(row.id, str(row.source), str(row.target), *row.extra)
+        except InputError as error:
+            raise error.at(path, row.line) from None
 
 
 def _table_pairs(lines: list[tuple[int, str]], path: FilePath) -> Iterator[WordPair]:
@@ -134,7 +150,7 @@ def _table_pairs(lines: list[tuple[int, str]], path: FilePath) -> Iterator[WordP
             else:
                 raise InputError(
                     f"found {len(cells)} tab-separated column(s); expected source, target and links,"
-                    " or MultiMWA's nine"
+                    " a header that names those three, or MultiMWA's nine"
                 )
         except InputError as error:
             raise error.at(path, number) from None

@@ -7,8 +7,9 @@ import pytest
 
 from numforest import Aligner, Forest, Settings
 from numforest.evaluation import tuning
-from numforest.evaluation.similarity_tasks import linked_content_words
+from numforest.evaluation.similarity_tasks import chunk_pairs, chunk_tree, linked_content_words
 from numforest.evaluation.spade import read_spade
+from numforest.evaluation.sts import ChunkPair
 from numforest.evaluation.suite import OWN_DATA
 from numforest.evaluation.task import Run
 from numforest.evaluation.tree_tasks import brackets
@@ -70,6 +71,19 @@ def test_a_task_asked_for_must_be_possible(cli, tmp_path, options, message):
 def test_brackets_leave_out_words_the_sentence_and_nml():
     tree = Forest.from_brackets("(S (NP (NML (JJ red) (NN wine)) (NN stain)) (VP (VP (VBD came) (RP out))))")
     assert brackets(tree) == {(0, 3), (3, 5)}
+
+
+def test_chunks_pair_up_when_either_is_well_covered():
+    source, target = (
+        ["a", "very", "big", "old", "owl", "hoots", "at", "dusk"],
+        ["a", "dull", "grey", "wet", "day", "hoots", "dusk"],
+    )
+    pair = ChunkPair("1", source, target, [(0, 5), (5, 8)], [(0, 5), (5, 6), (6, 7)])
+    alignment = Aligner("lexical").align(
+        chunk_tree(source, pair.source_chunks), chunk_tree(target, pair.target_chunks)
+    )
+    assert (0, 0) in alignment.word_links
+    assert list(chunk_pairs(alignment, pair)) == [((5, 8), (5, 6)), ((5, 8), (6, 7))]
 
 
 def test_function_words_and_punctuation_are_not_content():

@@ -26,7 +26,8 @@ def test_a_tenth_of_train_is_dev(corpora, corpus):
     "text",
     [
         "[ a b\tc d\t0-1 1p0\n",
-        "\ufeffSource\tTarget\tLinks\r\n\r\n[ a  b\tc d\t0-1 1?0\t\t\r\n\t\t\r\n",
+        "\ufeffSource\tTarget\tLinks\r\n\r\n[ a  b\tc d\t0-1 1?0\r\n\t\t\r\n",
+        "My gold;;;\nlinks;note;target;source\n0-1 1p0;checked;c d;[ a b\n",
         '[{"source": "[ a b", "target": "c d", "sureAlign": "0-1", "possibleAlign": "0-1 1-0"}]',
     ],
 )
@@ -42,6 +43,8 @@ def test_a_users_file_in_any_layout(tmp_path, text):
         ("a\tb\t0-0\n\na\tb\t1-1\n", "gold:3: link 1-1 lies outside"),
         ("a\tb\t0:0\n", "gold:1: '0:0' is not a link"),
         ("a,b,0-0\n", "gold:1: found 1 tab-separated"),
+        ("My gold\t\t\na\tb\t0-0\n", "gold:1: a side of this pair is empty"),
+        ("source\ttarget\tlinks\na\tb\t\na\tb\t0-1\n", "gold:3: link 0-1 lies outside"),
         ("\n", "no sentence pairs"),
         ('[\n\n{"source": }]', "gold:3: not valid JSON"),
         ('[{"source": "a"}]', "pair 1: expected an object"),
