@@ -12,12 +12,13 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from http.client import HTTPException
+from itertools import accumulate, chain
 from pathlib import Path
 from urllib.parse import quote
 from urllib.request import urlopen
 
 from numforest.errors import InputError
-from numforest.files import open_bytes
+from numforest.files import numbered_lines, open_bytes
 
 GITHUB = "https://raw.githubusercontent.com"
 MAX_BYTES = 64 << 20
@@ -57,17 +58,20 @@ def download(origin: Origin, data: Path, host: str = GITHUB) -> int:
     fetched = 0
     for name, (expected, addresses) in origin.files.items():
         path = data / origin.folder / name
-        if _holds(path, expected):
+        if _holds(path, expected) and (len(addresses) == 1 or name in _documents(path)):
             continue
         with ThreadPoolExecutor(8) as pool:
             parts = list(pool.map(_fetch, [f"{host.rstrip('/')}/{quote(address)}" for address in addresses]))
-        content = b"".join(map(_tree_lines, parts) if name.endswith(".mrg.gz") else parts)
+        parts = list(map(_tree_lines, parts)) if name.endswith(".mrg.gz") else parts
+        content = b"".join(parts)
         if (found := checksum(name, content)) != expected:
             raise InputError(f"not saved: the download's checksum is {found}, not {expected}", path)
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_name(f"{path.name}.part")
         partial.write_bytes(gzip.compress(content, mtime=0) if name.endswith(".gz") else content)
         partial.replace(path)
+        if len(addresses) > 1:
+            _list_documents(path, addresses, parts)
         fetched += 1
     return fetched
 
@@ -89,6 +93,26 @@ def _holds(path: Path, expected: str) -> bool:
             return checksum(path.name, stream.read()) == expected
     except (FileNotFoundError, InputError):
         return False
+
+
+def _documents(path: Path) -> dict[str, list[str]]:
+    """Return the lines of the `documents.tsv` beside `path`, by their first cell."""
+    index = path.with_name("documents.tsv")
+    if not index.exists():
+        return {"file": ["file\tfirst_line\ttrees\tdocument"]}
+    lines: dict[str, list[str]] = {}
+    for _, line in numbered_lines(index):
+        lines.setdefault(line.partition("\t")[0], []).append(line)
+    return lines
+
+
+def _list_documents(path: Path, addresses: list[str], parts: list[bytes]) -> None:
+    """Record which lines of a treebank came from which document, so that it can be split by document."""
+    counts = [part.count(b"\n") for part in parts]
+    rows = zip(accumulate(counts, initial=1), counts, addresses, strict=False)
+    own = [f"{path.name}\t{first}\t{count}\t{Path(address).stem}" for first, count, address in rows]
+    lines = chain.from_iterable((_documents(path) | {path.name: own}).values())
+    path.with_name("documents.tsv").write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
 
 
 def _fetch(url: str) -> bytes:

@@ -44,6 +44,8 @@ def test_corpora_arrive_in_their_layout_with_their_licences(cli, mirror, tmp_pat
     assert "Licence: CC0" in result.stderr and "Licence: MIT" in result.stderr
     assert (tmp_path / "data/pairs/a+b.tsv").read_bytes() == b"one\r\n"
     assert gzip.decompress((tmp_path / "data/banks/trees/all.mrg.gz").read_bytes()) == TREES
+    documents = (tmp_path / "data/banks/trees/documents.tsv").read_text().splitlines()
+    assert documents[1:] == ["all.mrg.gz\t1\t1\t1", "all.mrg.gz\t2\t1\t2"]
 
 
 def test_a_second_run_fetches_only_what_is_damaged(cli, mirror, tmp_path):
@@ -61,7 +63,7 @@ def test_a_changed_or_missing_file_is_not_saved_and_the_rest_go_on(cli, mirror, 
         (mirror[0] / "a+b.tsv").write_bytes(content)
     result = cli("eval", "download", tmp_path / "data", "--mirror", mirror[1], fails=True)
     assert message in result.stderr
-    assert [path.name for path in (tmp_path / "data").rglob("*.*")] == ["all.mrg.gz"]
+    assert {path.name for path in (tmp_path / "data").rglob("*.*")} == {"all.mrg.gz", "documents.tsv"}
 
 
 def test_every_origin_is_pinned_to_a_commit():
