@@ -44,9 +44,11 @@ class Run:
         aligners = aligners or (self.aligner,)
         results: list[list[Alignment]] = [[] for _ in aligners]
         for batch in self.batches(pairs, name):
-            sides = self.aligner.prepare(list(chain.from_iterable(batch)))
+            if len(aligners) > 1:
+                sides = self.aligner.prepare(list(chain.from_iterable(batch)))
+                batch = list(zip(sides[::2], sides[1::2], strict=True))
             for aligner, alignments in zip(aligners, results, strict=True):
-                alignments += aligner.align_batch(list(zip(sides[::2], sides[1::2], strict=True)))
+                alignments += aligner.align_batch(batch)
         for number, alignment in chain.from_iterable(enumerate(found, 1) for found in results):
             if alignment.status == "error":
                 raise InputError(f"pair {number} of {name} could not be aligned: {alignment.message}")

@@ -116,6 +116,11 @@ def test_saved_output_scores_as_the_aligner_does(cli, rows, gold, tmp_path):
         assert [row["figures"] for row in rows("score", gold, tmp_path / "out").values()] == direct
 
 
+def test_a_pair_that_cannot_be_aligned_is_not_skipped(cli, tmp_path):
+    (tmp_path / "gold").write_text(f"a\ta\t0-0\n{'a ' * 1001}\ta\t0-0\n")
+    assert "pair 2 of" in cli("eval", "words", tmp_path / "gold", *LEXICAL, fails=True).stderr
+
+
 def test_a_blank_line_is_a_pair_without_links_and_later_files_are_tested(rows, gold, tmp_path):
     (tmp_path / "a").write_text("\n0-1 1-2\n\n")
     (tmp_path / "b").write_text('{"word_links": [[0,0],[1,1],[2,2]]}\n\n{"word_links": [[0,1],[1,2]]}\n')
