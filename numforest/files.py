@@ -1,16 +1,20 @@
 """Opening users' files: plain, gzipped or standard input, as UTF-8."""
 
 import gzip
+import json
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from os import PathLike
-from typing import BinaryIO, cast
+from pathlib import Path
+from typing import Any, BinaryIO, TypeVar, cast
 
 from numforest.errors import InputError
 
 FilePath = str | PathLike[str]
+Stored = TypeVar("Stored")
 
 
 @contextmanager
@@ -34,3 +38,27 @@ def numbered_lines(path: FilePath) -> Iterator[tuple[int, str]]:
                 yield number, line.decode("utf-8-sig").rstrip("\r\n")
             except UnicodeDecodeError:
                 raise InputError("this is not UTF-8 text; save the file as UTF-8", path, number) from None
+
+
+def write_versioned(path: FilePath, stored: Any, version: int) -> None:
+    """Write a dataclass as JSON, with its format's version."""
+    text = json.dumps({"format": version, **asdict(stored)}, indent=1, ensure_ascii=False)
+    Path(path).write_text(text + "\n", encoding="utf-8")
+
+
+def read_versioned(path: FilePath, build: Callable[..., Stored], version: int, kind: str) -> Stored:
+    """Read what `write_versioned` wrote. `kind` names the file in messages."""
+    try:
+        fields = json.loads("\n".join(line for _, line in numbered_lines(path)))
+    except json.JSONDecodeError as error:
+        raise InputError(f"expected {kind} in JSON: {error.msg}", path, error.lineno) from None
+    if not isinstance(fields, dict) or "format" not in fields:
+        raise InputError(f'expected {kind}: a JSON object with the key "format"', path)
+    if (found := fields.pop("format")) != version:
+        raise InputError(f"format {found!r} is unknown; this numforest reads format {version}", path)
+    try:
+        return build(**fields)
+    except InputError as error:
+        raise error.at(path) from None
+    except TypeError as error:
+        raise InputError(f"expected {kind}: {str(error).partition('() ')[2] or error}", path) from None

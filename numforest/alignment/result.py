@@ -1,0 +1,191 @@
+"""An alignment as users see it. It keeps the kernels' arrays, and makes lists of them when asked."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from numforest.alignment.changes import find_changes
+from numforest.forest import Forest
+from numforest.formats.results import FORMAT
+from numforest.mapping import Mapping
+
+Span = tuple[int, int]
+DIGITS = 4
+
+
+class Link(NamedTuple):
+    """Two phrases that correspond, as half-open spans of tokens."""
+
+    source: Span
+    target: Span
+    score: float
+    compositional: bool  # False for a link that the two trees forbid, such as a moved phrase's
+
+
+class Unaligned(NamedTuple):
+    source: list[Span]
+    target: list[Span]
+
+
+def _spans(array: np.ndarray) -> list[Span]:
+    return list(map(tuple, array.tolist()))
+
+
+def _rounded(array: np.ndarray) -> list[float]:
+    return array.astype(np.float64).round(DIGITS).tolist()
+
+
+@dataclass(eq=False)
+class Side:
+    """One sentence of an alignment, with the tree that the alignment chose for it."""
+
+    text: str
+    tokens: list[str] = field(default_factory=list)
+    offsets: list[Span] = field(default_factory=list, repr=False)
+    _weights: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
+    _forest: Forest = field(default_factory=lambda: Forest.flat([]), repr=False)
+    _mapping: Mapping | None = field(default=None, repr=False)
+    _is_source: bool = field(default=True, repr=False)
+
+    @cached_property
+    def tree(self) -> Forest:
+        if self._mapping is None:
+            return self._forest
+        return self._mapping.source_tree if self._is_source else self._mapping.target_tree
+
+    @property
+    def brackets(self) -> str:
+        return self.tree.to_brackets() if self.tokens else ""
+
+    @property
+    def nodes(self) -> np.ndarray:
+        """The chosen tree's nodes in pre-order, by their numbers in the forest."""
+        if self._mapping is None:
+            return np.empty(0, np.int64)
+        return self._mapping.source_nodes if self._is_source else self._mapping.target_nodes
+
+    @cached_property
+    def node_spans(self) -> list[Span]:
+        """The span of each node of the chosen tree, in pre-order."""
+        return _spans(self._forest.spans[self.nodes])
+
+    @property
+    def phrases(self) -> list[Span]:
+        """Each span of the chosen tree once."""
+        return list(dict.fromkeys(self.node_spans))
+
+    @property
+    def overruled(self) -> list[Span]:
+        """The phrases that the parser's own best tree lacks."""
+        if self._forest.is_tree:
+            return []
+        best = set(_spans(self._forest.spans[self._forest.preorder()]))
+        return [span for span in self.phrases if span not in best]
+
+    @property
+    def weights(self) -> list[float]:
+        """Each word's share in the side's part of the similarity."""
+        return _rounded(self._weights / (self._weights.sum() or 1))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "text": self.text,
+            "tokens": list(self.tokens),
+            "offsets": list(map(list, self.offsets)),
+            "tree": self.brackets,
+            "overruled": list(map(list, self.overruled)),
+            "weights": self.weights,
+        }
+
+
+@dataclass(eq=False)
+class Alignment:
+    """Which phrases and words of two sentences correspond."""
+
+    id: str
+    status: str  # "ok", "fallback" (a side had no parse and got a flat tree) or "error"
+    message: str | None
+    source: Side
+    target: Side
+    cost: float | None = None
+    similarity: float = 0.0
+    _links: np.ndarray = field(default_factory=lambda: np.empty((0, 5), np.int32), repr=False)
+    _link_scores: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
+    _node_links: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.int64), repr=False)
+    _word_links: tuple[np.ndarray, ...] = field(default=(), repr=False)
+    _word_scores: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
+
+    @classmethod
+    def failed(cls, id: str, message: str, source_text: str = "", target_text: str = "") -> "Alignment":
+        """Return the result that keeps the place of a pair that could not be aligned."""
+        return cls(id, "error", message, Side(source_text), Side(target_text))
+
+    @cached_property
+    def links(self) -> list[Link]:
+        """The phrase links, single words included, by source start and then longest first."""
+        rows = zip(self._links.tolist(), _rounded(self._link_scores), strict=True)
+        return [
+            Link((a, b), (c, d), score, bool(compositional)) for (a, b, c, d, compositional), score in rows
+        ]
+
+    @cached_property
+    def unaligned(self) -> Unaligned:
+        """The phrases of each chosen tree that are in no link. Their words may still have word links."""
+        sources, targets = {link.source for link in self.links}, {link.target for link in self.links}
+        return Unaligned(
+            [span for span in self.source.phrases if span not in sources],
+            [span for span in self.target.phrases if span not in targets],
+        )
+
+    @cached_property
+    def word_links(self) -> list[tuple[int, int]]:
+        """Pairs of token numbers, many to many, in order."""
+        return list(zip(*(indices.tolist() for indices in self._word_links), strict=True))
+
+    @cached_property
+    def word_scores(self) -> list[float]:
+        return _rounded(self._word_scores)
+
+    @property
+    def node_links(self) -> list[tuple[int, int]]:
+        """The links between nodes, unary chains unmerged, as positions in each side's `node_spans`."""
+        source, target = (
+            {node: k for k, node in enumerate(s.nodes.tolist())} for s in (self.source, self.target)
+        )
+        return sorted((source[i], target[j]) for i, j in self._node_links.tolist())
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the record that `--format jsonl` writes."""
+        record = {
+            "format": FORMAT,
+            "id": self.id,
+            "status": self.status,
+            **({} if self.message is None else {"message": self.message}),
+            "source": self.source.to_dict(),
+            "target": self.target.to_dict(),
+            "links": [
+                {
+                    "source": list(source),
+                    "target": list(target),
+                    "score": score,
+                    "compositional": compositional,
+                }
+                for source, target, score, compositional in self.links
+            ],
+            "unaligned": {name: list(map(list, spans)) for name, spans in self.unaligned._asdict().items()},
+            "word_links": list(map(list, self.word_links)),
+            "word_scores": list(self.word_scores),
+            "cost": None if self.cost is None else round(self.cost, 6),
+            "similarity": round(self.similarity, DIGITS),
+        }
+        return record | {"changes": find_changes(record)}
+
+    def to_svg(self) -> str:
+        """Draw the two trees and their links."""
+        from numforest.view.svg import draw
+
+        return draw(self.to_dict())
+
+    _repr_svg_ = to_svg

@@ -1,0 +1,1 @@
+"""The trained model: one small encoder that parses, links words and weighs them."""

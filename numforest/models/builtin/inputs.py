@@ -1,0 +1,41 @@
+"""What the network reads and writes, for training and for running alike."""
+
+from collections.abc import Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from numforest.models.pieces import Pieces
+
+Array = TypeVar("Array")
+N_SHAPES = 3
+# The most pieces encoded at once. Training sentences are seldom longer.
+WINDOW = 160
+
+
+class Input(NamedTuple):
+    """One sentence. Slot 0 is the opening marker, slot k + 1 token k, and the last the closing marker."""
+
+    ids: list[int]  # by piece
+    slots: list[int]  # by piece
+    shapes: list[int]  # by slot: the capitals that an uncased encoder cannot see
+
+
+class Encoded(NamedTuple, Generic[Array]):
+    """One row for each token."""
+
+    vectors: Array  # for `Linker`
+    weights: Array  # how much the word counts towards similarity
+    tags: Array  # scores
+    opening: Array  # a span's log odds is its first word's `opening` times its last word's `closing`
+    closing: Array
+    label_opening: Array  # for `Labeller`
+    label_closing: Array
+
+
+def make_input(pieces: Pieces, tokens: Sequence[str]) -> Input:
+    ids, owners = pieces.frame(list(map(pieces.of, tokens)))
+    slots = [owner + 1 for owner in owners]
+    slots[len(ids) - len(pieces.closing) :] = [len(tokens) + 1] * len(pieces.closing)
+    shapes = [
+        token[:1].isupper() + (len(token) > 1 and token.isupper() and token[0].isupper()) for token in tokens
+    ]
+    return Input(ids, slots, [0, *shapes, 0])

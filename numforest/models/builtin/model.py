@@ -1,0 +1,160 @@
+"""The trained model: forests from its parser, and costs from its word links."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from numforest.forest import Forest
+from numforest.models.boxes import describe_boxes, span_cosines
+from numforest.models.builtin.chart import candidate_items, prune_chart, unfold_chains
+from numforest.models.builtin.inputs import WINDOW, Encoded, Input, make_input
+from numforest.models.builtin.runtime import Runtime
+from numforest.models.builtin.store import CONFIG_FILE, WEIGHTS_FILE, Config, digest
+from numforest.models.interface import Mapper, Model, Scores, Sentence, Text
+from numforest.models.pieces import windows
+from numforest.models.spelling import compare_spelling, signatures
+from numforest.models.text import sentence_spans
+
+
+class _Part(NamedTuple):
+    """A sentence, or a window of a very long one: the encoder's input, and the rows of its output to keep."""
+
+    input: Input
+    rows: slice
+    tokens: list[str]
+
+
+class _Features(NamedTuple):
+    vectors: np.ndarray
+    weights: np.ndarray
+    signatures: np.ndarray
+    meanings: np.ndarray  # the part of `vectors` that phrase vectors pool
+    gram: np.ndarray
+    invisible: np.ndarray  # the tokens that do not print
+
+
+class Evidence(NamedTuple):
+    """What the phrase scorer sees of a pair; `boxes.describe_boxes` defines the last four."""
+
+    probabilities: np.ndarray
+    word_scores: np.ndarray
+    cells: np.ndarray
+    features: np.ndarray
+    coverage: np.ndarray
+    strength: np.ndarray
+
+
+class BuiltinModel(Model):
+    null_costs = (0.05, 0.475)
+    structure_weights = (0.005, 0.2)
+
+    def __init__(self, folder: Path, encoder_folder: str | None, device: str):
+        self.config = config = Config.load(folder)
+        self.fingerprint = f"built-in@{digest([folder / CONFIG_FILE, folder / WEIGHTS_FILE])[:8]}"
+        self.null_cost, self.structure_weight = config.null_cost, config.structure_weight
+        self.accelerator = None
+        if device != "cpu":
+            from numforest.models.builtin.accelerator import Accelerator
+
+            self.accelerator = Accelerator(folder, encoder_folder, device)
+        self.runtime = Runtime(folder, encoder_folder)
+        self._chains = [label.split()[::-1] for label in config.labels]
+        self._heights = np.array(list(map(len, self._chains)))
+        self._phrase_weights = np.array(config.phrase_weights, np.float32)
+        self._curve = np.array(config.similarity_curve, np.float64)
+
+    def prepare(self, texts: Sequence[Text], mapper: Mapper = map) -> Iterable[Sentence]:
+        if self.accelerator is None:
+            return mapper(self._prepare_on_cpu, texts)
+        parts = list(map(self._parts, texts))
+        encoded = iter(self.accelerator.read([part.input for text_parts in parts for part in text_parts]))
+        return map(self._finish, texts, parts, ([next(encoded) for _ in text_parts] for text_parts in parts))
+
+    def _prepare_on_cpu(self, text: Text) -> Sentence:
+        parts = self._parts(text)
+        return self._finish(text, parts, [self.runtime.read(part.input) for part in parts])
+
+    def _parts(self, text: Text) -> list[_Part]:
+        pieces, parts = self.runtime.pieces, []
+        for sentence_start, sentence_end in sentence_spans(text.text, text.offsets):
+            tokens = text.tokens[sentence_start:sentence_end]
+            for start, first, last, end in windows([len(pieces.of(token)) for token in tokens], WINDOW):
+                rows = slice(first - start, last - start)
+                parts.append(_Part(make_input(pieces, tokens[start:end]), rows, tokens[first:last]))
+        return parts
+
+    def _finish(self, text: Text, parts: list[_Part], encoded: list[Encoded[np.ndarray]]) -> Sentence:
+        encoded = [
+            Encoded(*(array[part.rows] for array in rows)) for part, rows in zip(parts, encoded, strict=True)
+        ]
+        forest = text.forest
+        if forest is None:
+            forests = [self._parse(part.tokens, rows) for part, rows in zip(parts, encoded, strict=True)]
+            forest = forests[0] if len(forests) == 1 else Forest.join(forests)
+        vectors = np.concatenate([rows.vectors for rows in encoded])
+        spelling = signatures(text.tokens)
+        visible = spelling[:, 0] != 0
+        weights = np.concatenate([rows.weights for rows in encoded]) * visible
+        meanings = vectors[:, : self.config.meaning_size]
+        features = _Features(
+            vectors, weights, spelling, meanings, meanings @ meanings.T, np.flatnonzero(~visible)
+        )
+        return self.sentence(text, forest, features)
+
+    def _parse(self, tokens: list[str], encoded: Encoded[np.ndarray]) -> Forest:
+        n = len(tokens)
+        spans, scores = candidate_items(encoded.opening @ encoded.closing.T, self.config.beam)
+        heads, child_ptr, children = prune_chart(spans, scores, self.config.beam)
+        kept = np.concatenate([np.arange(n), np.unique(heads)])
+        ends = spans[kept]
+        (label_scores,) = self.runtime.label(
+            encoded.label_opening[ends[:, 0]], encoded.label_closing[ends[:, 1] - 1]
+        )
+        label_scores[n:, 0] = -np.inf  # Only a single word may be no phrase.
+        chains = label_scores.argmax(1)
+        heights = np.zeros(len(spans), np.int64)
+        heights[kept] = self._heights[chains]
+        heights[:n] += 1
+        tags, labels = encoded.tags.argmax(1).tolist(), []
+        for item, chain in enumerate(chains.tolist()):
+            if item < n:
+                labels.append(self.config.tags[tags[item]])
+            labels += self._chains[chain]
+        return Forest.from_arrays(
+            tokens, labels, *unfold_chains(spans, scores, heights, heads, child_ptr, children)
+        )
+
+    def evidence(self, source: Sentence, target: Sentence) -> Evidence:
+        left, right = source.features, target.features
+        tables = self.runtime.link(
+            left.vectors, right.vectors, compare_spelling(left.signatures, right.signatures)
+        )
+        if len(left.invisible) or len(right.invisible):
+            for table in tables:
+                table[left.invisible] = table[:, right.invisible] = 0
+        spans = source.forest.spans, target.forest.spans
+        cosines = span_cosines(left.meanings @ right.meanings.T, left.gram, right.gram, *spans)
+        return Evidence(tables[0], tables[1], *describe_boxes(tables[0], tables[1], cosines, *spans))
+
+    def score(self, source: Sentence, target: Sentence) -> Scores:
+        """A link costs one less the probability that it is right, marked down for words left out."""
+        evidence = self.evidence(source, target)
+        right = 1 / (1 + np.exp(-(evidence.features @ self._phrase_weights[:-1] + self._phrase_weights[-1])))
+        fit = right * np.sqrt(evidence.coverage)
+        shape = source.forest.n_nodes, target.forest.n_nodes
+        link_costs, link_scores = np.full(shape, np.inf, np.float32), np.zeros(shape, np.float32)
+        link_costs.put(evidence.cells, 1 - fit)
+        link_scores.put(evidence.cells, np.minimum(fit * evidence.strength, 1))
+        proposed = evidence.probabilities > self.config.word_threshold
+        weights = source.features.weights, target.features.weights
+        return Scores(link_costs, link_scores, evidence.word_scores, proposed, *weights)
+
+    def costs(self, scores: Scores, null_cost: float) -> tuple[np.ndarray, float]:
+        """Count each link by what it saves over two nulls, so that no tree gains by having fewer nodes."""
+        return scores.link_costs - np.float32(2 * null_cost), 0.0
+
+    def similarity(self, source_coverage: float, target_coverage: float) -> float:
+        share, (lower, upper) = self.config.lower_share, sorted((source_coverage, target_coverage))
+        return float(np.interp(share * lower + (1 - share) * upper, *self._curve))

@@ -1,0 +1,42 @@
+"""A trained model's folder: a versioned JSON configuration beside safetensors weights."""
+
+from dataclasses import dataclass, field
+from hashlib import sha256
+from pathlib import Path
+
+from numforest.files import read_versioned, write_versioned
+
+FORMAT = 1
+CONFIG_FILE, WEIGHTS_FILE = "numforest.json", "changes.safetensors"
+SHIPPED = Path(__file__).parent / "shipped"
+
+
+@dataclass
+class Config:
+    encoder: str  # the base encoder's name on the hub, or its folder
+    tags: list[str]
+    labels: list[str]  # unary chains from the top down, such as "S VP"; "" is no phrase
+    encoder_digest: str = ""  # of the weights that training started from
+    meaning_size: int = 384  # the encoder's width
+    channels: int = 32  # of the word-link network
+    blocks: int = 3
+    beam: float = 8.0  # a forest keeps the spans of trees within this of the best
+    word_threshold: float = 0.5  # the probability above which two words are linked
+    # A logistic regression on `boxes.describe_boxes`, intercept last.
+    phrase_weights: list[float] = field(default_factory=lambda: [6, 0, -8, 0, 0, 0, 0, 0, 0, -2])
+    # Similarity is `lower_share` of the less covered side and the rest of the other, read off a curve.
+    lower_share: float = 0.5
+    similarity_curve: list[list[float]] = field(default_factory=lambda: [[0, 1], [0, 1]])
+    null_cost: float = 0.2
+    structure_weight: float = 0.05
+
+    def save(self, folder: Path) -> None:
+        write_versioned(folder / CONFIG_FILE, self, FORMAT)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Config":
+        return read_versioned(folder / CONFIG_FILE, cls, FORMAT, "a model's configuration")
+
+
+def digest(files: list[Path], extra: str = "") -> str:
+    return sha256(b"".join([*(file.read_bytes() for file in files), extra.encode()])).hexdigest()[:16]

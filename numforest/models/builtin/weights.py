@@ -1,0 +1,65 @@
+"""Storing only what training changed: the heads, and the encoder's differences from its base in 8 bits."""
+
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+
+from numforest.errors import InputError
+from numforest.models.builtin.network import Network
+from numforest.models.builtin.store import CONFIG_FILE, WEIGHTS_FILE, Config
+from numforest.models.hub import load_encoder, pieces_of
+from numforest.models.pieces import Pieces
+
+_ENCODER = "reader.encoder."
+
+
+def encoder_digest(encoder: Any) -> str:
+    digest = sha256()
+    for name, weight in sorted(encoder.named_parameters()):
+        if not name.startswith("pooler."):  # Unused, and random where a checkpoint lacks it.
+            digest.update(weight.detach().numpy().tobytes())
+    return digest.hexdigest()[:16]
+
+
+def save_changes(network: Network, base: Any, folder: Path) -> None:
+    """Write what sets `network` apart from its `base` encoder."""
+    original, tensors = dict(base.named_parameters()), {}
+    for name, parameter in network.named_parameters():
+        weight = parameter.detach().cpu()
+        if not name.startswith(_ENCODER):
+            tensors[name] = weight.half()
+        elif parameter.requires_grad:
+            change = weight - original[name.removeprefix(_ENCODER)].detach()
+            step = change.abs().amax(-1, keepdim=True).clamp(min=1e-12) / 127
+            tensors[name], tensors[f"{name}.step"] = (change / step).round().to(torch.int8), step
+    save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, folder / WEIGHTS_FILE)
+
+
+def load_network(folder: Path, encoder_folder: str | None = None, **options: Any) -> tuple[Network, Pieces]:
+    """Return a model's network, built on its base encoder from the hub or from `encoder_folder`."""
+    config = Config.load(folder)
+    encoder, tokenizer = load_encoder(encoder_folder or config.encoder, **options)
+    if encoder_digest(encoder) != config.encoder_digest:
+        raise InputError(
+            f"these are not the weights of {config.encoder} that the model was trained on; "
+            "give a folder with that encoder as --encoder",
+            encoder_folder or config.encoder,
+        )
+    network = Network(encoder, config)
+    try:
+        tensors = load_file(folder / WEIGHTS_FILE)
+        with torch.no_grad():
+            for name, parameter in network.named_parameters():
+                if not name.startswith(_ENCODER):
+                    parameter.copy_(tensors[name])
+                elif parameter.requires_grad:
+                    parameter += tensors[name] * tensors[f"{name}.step"]
+    except (SafetensorError, KeyError, RuntimeError) as error:
+        raise InputError(
+            f"damaged, or not made with this {CONFIG_FILE} ({error})", folder / WEIGHTS_FILE
+        ) from None
+    return network.eval(), pieces_of(tokenizer)

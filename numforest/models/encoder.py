@@ -1,0 +1,112 @@
+"""The papers' model: cosines of phrase vectors from any Hugging Face encoder."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+from hashlib import sha256
+
+import numpy as np
+import torch
+
+from numforest.errors import InputError
+from numforest.models.cosine import CosineModel
+from numforest.models.hub import find_device, load_encoder, padded, pieces_of, positions_of
+from numforest.models.interface import Mapper, Model, Sentence, Text
+from numforest.models.pieces import batches_by_length, windows
+from numforest.models.spelling import signatures
+
+BATCH_PIECES = 2048
+
+Framed = tuple[list[int], list[int]]
+
+
+def word_vectors(encoder: torch.nn.Module, inputs: Sequence[Framed], layer: int) -> torch.Tensor:
+    """Return [inputs, tokens, dimensions]: each token's pieces summed, so that spans pool over pieces."""
+    device = next(encoder.parameters()).device
+    ids = padded([ids for ids, _ in inputs], 0, device)
+    owners = padded([owners for _, owners in inputs], -2, device)
+    states = encoder(input_ids=ids, attention_mask=owners > -2, output_hidden_states=True).hidden_states[
+        layer
+    ]
+    membership = owners[:, None, :] == torch.arange(int(owners.max()) + 1, device=device)[:, None]
+    return membership.to(states.dtype) @ states
+
+
+class EncoderModel(CosineModel):
+    """With `joint`, a pair is encoded as one input, as in the papers; otherwise each sentence alone.
+
+    `parser` gives the model that parses plain text, and is called only if some text has no forest.
+    """
+
+    null_cost = 0.1
+    structure_weight = 0.3
+    least_word_cosine = 0.3
+    links_leftovers = False
+
+    def __init__(self, name: str, layer: int | None, joint: bool, device: str, parser: Callable[[], Model]):
+        encoder, tokenizer = load_encoder(name)
+        n_layers = encoder.config.num_hidden_layers
+        if layer is not None and not -n_layers - 1 <= layer <= n_layers:
+            raise InputError(f"{name} has layers 0 (the embeddings) to {n_layers}, and no layer {layer}")
+        self.layer, self.joint = (n_layers if layer is None else layer % (n_layers + 1)), joint
+        sums = np.array(
+            [weight.detach().numpy().sum(dtype=np.float64) for weight in encoder.parameters()][:-2]
+        )
+        digest = sha256(sums.astype(np.float32).tobytes()).hexdigest()[:8]
+        self.fingerprint = f"{name}@{digest},layer={self.layer},{'joint' if joint else 'alone'}"
+        self.encoder = encoder.to(find_device(device))
+        self.pieces = pieces_of(tokenizer)
+        self.positions = positions_of(encoder, tokenizer)
+        self.parser = cache(parser)
+
+    def prepare(self, texts: Sequence[Text], mapper: Mapper = map) -> list[Sentence]:
+        unparsed = [text for text in texts if text.forest is None]
+        parsed = iter(self.parser().prepare(unparsed, mapper) if unparsed else ())
+        forests = [next(parsed).forest if text.forest is None else text.forest for text in texts]
+        vectors = [None] * len(texts) if self.joint else self._encode_alone([text.tokens for text in texts])
+        return list(map(self.sentence, texts, forests, vectors))
+
+    def join(self, pairs: Sequence[tuple[Sentence, Sentence]]) -> Sequence[tuple[Sentence, Sentence]]:
+        if not self.joint:
+            return pairs
+        inputs = [self.pieces.frame(*(self._split(side.tokens) for side in pair)) for pair in pairs]
+        together = iter(self._encode([framed for framed in inputs if len(framed[0]) <= self.positions]))
+        joined = []
+        for (source, target), (ids, _) in zip(pairs, inputs, strict=True):
+            if len(ids) <= self.positions:
+                sides = np.split(next(together), [len(source.tokens)])
+            else:
+                sides = self._encode_alone([source.tokens, target.tokens])
+            joined.append((replace(source, features=sides[0]), replace(target, features=sides[1])))
+        return joined
+
+    def grams(self, source: Sentence, target: Sentence) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        left, right = (side.features * (signatures(side.tokens)[:, :1] != 0) for side in (source, target))
+        return left @ right.T, left @ left.T, right @ right.T
+
+    def _split(self, tokens: list[str]) -> list[tuple[int, ...]]:
+        return list(map(self.pieces.of, tokens))
+
+    def _encode_alone(self, sentences: list[list[str]]) -> list[np.ndarray]:
+        room = self.positions - len(self.pieces.opening) - len(self.pieces.closing)
+        split = list(map(self._split, sentences))
+        covers = [list(windows(list(map(len, pieces)), room)) for pieces in split]
+        inputs = [
+            self.pieces.frame(pieces[window.start : window.end])
+            for pieces, cover in zip(split, covers, strict=True)
+            for window in cover
+        ]
+        vectors = iter(self._encode(inputs))
+        return [
+            np.concatenate([next(vectors)[first - start : last - start] for start, first, last, _ in cover])
+            for cover in covers
+        ]
+
+    @torch.inference_mode()
+    def _encode(self, inputs: list[Framed]) -> list[np.ndarray]:
+        vectors = [np.empty(0)] * len(inputs)
+        for batch in batches_by_length([len(ids) for ids, _ in inputs], BATCH_PIECES):
+            encoded = word_vectors(self.encoder, [inputs[k] for k in batch], self.layer).cpu().numpy()
+            for k, rows in zip(batch, encoded, strict=True):
+                vectors[k] = rows[: max(inputs[k][1]) + 1].copy()
+        return vectors

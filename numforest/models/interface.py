@@ -1,0 +1,89 @@
+"""What every model provides: prepared sentences, then link and null costs for two of them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from numforest.forest import Forest
+from numforest.models.text import Span
+
+# The built-in `map`, or a thread pool's.
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+
+
+class Text(NamedTuple):
+    """One side of a pair before a model has seen it. `forest` is the user's own parse, if any."""
+
+    text: str
+    tokens: list[str]
+    offsets: list[Span]
+    forest: Forest | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Sentence:
+    """One side of a pair, parsed and encoded, which can be aligned any number of times."""
+
+    text: str
+    tokens: list[str] = field(repr=False)
+    offsets: list[Span] = field(repr=False)
+    forest: Forest = field(repr=False)
+    features: Any = field(repr=False)  # private to the model that made them
+    model: str = field(repr=False)  # that model's fingerprint
+
+    @cached_property
+    def best(self) -> "Sentence":
+        """The same sentence with its 1-best tree alone."""
+        return self if self.forest.is_tree else replace(self, forest=self.forest.best_tree())
+
+
+class Scores(NamedTuple):
+    """A model's opinion of one pair. Scores lie in 0 to 1."""
+
+    link_costs: np.ndarray  # float32[source nodes, target nodes]; +inf forbids a link
+    link_scores: np.ndarray  # float32[source nodes, target nodes], reported with the links chosen
+    word_scores: np.ndarray  # float32[source tokens, target tokens]
+    proposed: np.ndarray  # bool[source tokens, target tokens]: the word links that the model would make
+    source_weights: np.ndarray  # float32[source tokens]: how much each word counts towards similarity
+    target_weights: np.ndarray
+
+
+class Model(ABC):
+    """Gives forests and costs. Nothing downstream asks which model it has."""
+
+    fingerprint: str
+    null_cost: float
+    structure_weight: float
+    # The ranges that `numforest tune` searches.
+    null_costs = (0.025, 0.475)
+    structure_weights = (0.0, 0.5)
+    # Whether post-processing ends by linking any two unlinked phrases that are worth it.
+    links_leftovers = True
+
+    @abstractmethod
+    def prepare(self, texts: Sequence[Text], mapper: Mapper = map) -> Iterable[Sentence]:
+        """Encode each text, and parse those that bring no forest. No text is empty."""
+
+    @abstractmethod
+    def score(self, source: Sentence, target: Sentence) -> Scores:
+        """Score every pair of nodes and of words."""
+
+    def join(self, pairs: Sequence[tuple[Sentence, Sentence]]) -> Sequence[tuple[Sentence, Sentence]]:
+        """Do the work, if any, that needs both sides and gains by batching."""
+        return pairs
+
+    def costs(self, scores: Scores, null_cost: float) -> tuple[np.ndarray, float]:
+        """Return the link costs and the null cost to give the kernel."""
+        return scores.link_costs, null_cost
+
+    def similarity(self, source_coverage: float, target_coverage: float) -> float:
+        """Turn each side's weighted mean word score into one score for the pair."""
+        total = source_coverage + target_coverage
+        return 2 * source_coverage * target_coverage / total if total else 0.0
+
+    def sentence(self, text: Text, forest: Forest, features: Any) -> Sentence:
+        return Sentence(text.text, text.tokens, text.offsets, forest, features, self.fingerprint)

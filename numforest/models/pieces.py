@@ -1,0 +1,84 @@
+"""Tokens to an encoder's word pieces, and long texts to overlapping windows."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate, chain
+from typing import NamedTuple
+
+from tokenizers import Tokenizer
+
+from numforest.models.spelling import plain
+
+# The pieces that stand for one token. A longer token, such as a hash, is represented by its two ends.
+MOST_PIECES = 24
+
+
+class Window(NamedTuple):
+    """Tokens `start` to `end` are encoded together, and this window answers for `first` to `last`."""
+
+    start: int
+    first: int
+    last: int
+    end: int
+
+
+def windows(lengths: Sequence[int], room: int) -> Iterator[Window]:
+    """Cover tokens of `lengths` pieces each, keeping context on both sides of every cut."""
+    before = list(accumulate(lengths, initial=0))
+    margin, n, first = room // 8, len(lengths), 0
+    while first < n:
+        start = bisect_left(before, before[first] - margin)
+        end = bisect_right(before, before[start] + room) - 1
+        last = n if end == n else bisect_right(before, before[end] - margin) - 1
+        yield Window(start, first, last := max(last, first + 1), max(end, last))
+        first = last
+
+
+class Pieces:
+    """Splits each token alone, so that indices always refer to the user's tokens."""
+
+    def __init__(self, tokenizer: Tokenizer):
+        self.tokenizer = tokenizer
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+        tokenizer.encode_special_tokens = True  # A user's "[SEP]" is text.
+        sample = tokenizer.encode("a", "a")
+        first, second = (
+            [k for k, found in enumerate(sample.sequence_ids) if found == side] for side in (0, 1)
+        )
+        self.opening = sample.ids[: first[0]]
+        self.between = sample.ids[first[-1] + 1 : second[0]]
+        self.closing = sample.ids[second[-1] + 1 :]
+        self.unknown = tuple(
+            tokenizer.encode("\u2e2e", add_special_tokens=False).ids
+        )  # a mark that no vocabulary has
+        self.of = lru_cache(maxsize=1 << 14)(self._split)
+
+    def _split(self, token: str) -> tuple[int, ...]:
+        ids = self.tokenizer.encode(" " + plain(token), add_special_tokens=False).ids
+        if len(ids) > MOST_PIECES:
+            ids = ids[: MOST_PIECES // 2] + ids[-MOST_PIECES // 2 :]
+        return tuple(ids) or self.unknown
+
+    def frame(self, *sides: Sequence[tuple[int, ...]]) -> tuple[list[int], list[int]]:
+        """Return the encoder's input for one side or two, and each piece's token number (-1 for a marker)."""
+        ids, owners, token = list(self.opening), [-1] * len(self.opening), 0
+        for number, side in enumerate(sides, 1):
+            markers = self.closing if number == len(sides) else self.between
+            ids += chain(*side, markers)
+            for pieces in side:
+                owners += [token] * len(pieces)
+                token += 1
+            owners += [-1] * len(markers)
+        return ids, owners
+
+
+def batches_by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
+    """Group indices of like length, each group at most `budget` in size once padded."""
+    order = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
+    start = 0
+    while start < len(order):
+        end = start + max(1, budget // lengths[order[start]])
+        yield order[start:end]
+        start = end

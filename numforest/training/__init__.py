@@ -1,0 +1,1 @@
+"""Fitting models. Nothing but the command line imports this package."""

@@ -1,0 +1,48 @@
+"""What the built-in model learns from."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+Span = tuple[int, int]
+Cell = tuple[int, int]
+
+
+class Tree(NamedTuple):
+    tokens: list[str]
+    tags: list[str]
+    phrases: dict[Span, str]  # each span's unary chain from the top down, such as "S VP"
+
+
+class Pair(NamedTuple):
+    """Two sentences, with whichever labels their corpus has."""
+
+    source: list[str]
+    target: list[str]
+    links: frozenset[Cell] | None = None  # every word link
+    sure: frozenset[Cell] | None = None  # the sure ones among them, where the corpus tells them apart
+    groups: Sequence[tuple[Sequence[int], Sequence[int]]] | None = (
+        None  # each holds a link, and no link is outside
+    )
+    similarity: float | None = None  # from 0 to 1
+
+    def swapped(self) -> "Pair":
+        def mirror(cells: frozenset[Cell] | None) -> frozenset[Cell] | None:
+            return None if cells is None else frozenset((j, i) for i, j in cells)
+
+        groups = None if self.groups is None else [(right, left) for left, right in self.groups]
+        return Pair(self.target, self.source, mirror(self.links), mirror(self.sure), groups, self.similarity)
+
+
+class Source(NamedTuple):
+    """A corpus, and how many of its examples go into each step."""
+
+    name: str
+    examples: Sequence[Tree] | Sequence[Pair]
+    per_step: int
+
+
+class Corpora(NamedTuple):
+    trees: list[Source]
+    pairs: list[Source]
+    dev_trees: dict[str, list[Tree]]
+    dev_pairs: dict[str, list[Pair]]

@@ -1,0 +1,165 @@
+"""Fitting the built-in model's network to trees, word links and similarity scores at once."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import numpy as np
+import torch
+from torch.utils.data import DataLoader, Dataset
+
+from numforest.evaluation.metrics import pearson, word_f1
+from numforest.models.builtin.network import Network
+from numforest.models.builtin.store import Config
+from numforest.models.pieces import Pieces, batches_by_length
+from numforest.training.examples import Corpora, Pair, Source, Tree
+from numforest.training.loop import Checkpoint, Schedule, Track, fast_arithmetic
+from numforest.training.losses import (
+    PairBatch,
+    TreeBatch,
+    pair_batch,
+    pair_loss,
+    read_pairs,
+    table_width,
+    tree_batch,
+    tree_loss,
+)
+from numforest.training.variations import vary_pair, vary_tree
+
+log = logging.getLogger("numforest")
+
+CHECKPOINT_STEPS = 500
+HEAD_SPEED_UP = 6  # The heads start from nothing, so they learn faster than the encoder.
+PIECE_DROPOUT = 0.05
+TREE_WEIGHT = 1.0
+
+
+def label_sets(sources: Sequence[Source]) -> tuple[list[str], list[str]]:
+    """Return the tags and the phrase labels to predict: all but the rarest."""
+    trees: list[Any] = [tree for source in sources for tree in source.examples]
+    tags = Counter(tag for tree in trees for tag in tree.tags)
+    labels = Counter(chain for tree in trees for chain in tree.phrases.values())
+    rare = tags.total() // 50_000
+    common = [sorted(name for name, count in counts.items() if count > rare) for counts in (tags, labels)]
+    return common[0], list(dict.fromkeys(["", "ROOT", *common[1]]))
+
+
+class Steps(Dataset):
+    """Each step's batches, a function of the seed and the step's number alone."""
+
+    def __init__(self, corpora: Corpora, pieces: Pieces, config: Config, seed: int, budget: int):
+        self.corpora, self.pieces, self.config, self.seed, self.budget = corpora, pieces, config, seed, budget
+
+    def __getitem__(self, step: int) -> list[TreeBatch | PairBatch]:
+        random = Random(f"{self.seed}:{step}")
+        trees, pairs = (self._draw(sources, random) for sources in (self.corpora.trees, self.corpora.pairs))
+        trees = [vary_tree(tree, random.choice(trees), random) for tree in trees]
+        batches = [*self.tree_batches(trees), *self.pair_batches([vary_pair(pair, random) for pair in pairs])]
+        generator = torch.Generator().manual_seed(random.getrandbits(62))
+        for batch in batches:
+            dropped = torch.rand(batch.ids.shape, generator=generator) < PIECE_DROPOUT
+            if isinstance(batch, PairBatch):  # Hiding a word would change how similar its sentence is.
+                dropped &= (batch.similarity <= 0).repeat(2)[:, None]
+            batch.ids[dropped & (batch.slots > 0)] = self.pieces.unknown[0]
+        return batches
+
+    @staticmethod
+    def _draw(sources: Sequence[Source], random: Random) -> list[Any]:
+        return [
+            example for source in sources for example in random.choices(source.examples, k=source.per_step)
+        ]
+
+    def tree_batches(self, trees: Sequence[Tree]) -> Iterator[TreeBatch]:
+        for batch in batches_by_length([len(tree.tokens) for tree in trees], self.budget):
+            yield tree_batch([trees[k] for k in batch], self.pieces, self.config)
+
+    def pair_batches(self, pairs: Sequence[Pair]) -> Iterator[PairBatch]:
+        for batch in batches_by_length([2 * table_width(pair) for pair in pairs], self.budget):
+            yield pair_batch([pairs[k] for k in batch], self.pieces)
+
+
+def fit(
+    network: Network,
+    pieces: Pieces,
+    config: Config,
+    corpora: Corpora,
+    schedule: Schedule,
+    folder: Path,
+    track: Track,
+) -> None:
+    """Train `network` in place on its device, going on from the checkpoint in `folder` if there is one."""
+    device = next(network.parameters()).device
+    on_gpu = device.type == "cuda"
+    groups: dict[bool, list[torch.Tensor]] = {True: [], False: []}
+    for name, parameter in network.named_parameters():
+        if parameter.requires_grad:
+            groups[".encoder." in name].append(parameter)
+    optimiser = torch.optim.AdamW(
+        [{"params": groups[True]}, {"params": groups[False], "lr": HEAD_SPEED_UP * schedule.learning_rate}],
+        lr=schedule.learning_rate,
+        betas=(0.9, 0.98),
+        fused=True,
+    )
+    checkpoint = Checkpoint(folder, network, optimiser, schedule, _digest(corpora, config))
+    remaining = range(int(checkpoint.restore().get("step", 0)), schedule.steps)
+    # A GPU is fastest on few large batches, and a CPU on little padding.
+    steps = Steps(corpora, pieces, config, schedule.seed, budget=6000 if on_gpu else 600)
+    loader = DataLoader(steps, batch_size=None, sampler=remaining, num_workers=2 * on_gpu, pin_memory=on_gpu)
+    for step, batches in zip(track(remaining, "steps"), loader, strict=True):
+        network.train()
+        schedule.begin(step, optimiser)
+        for batch in batches:
+            batch = _moved(batch, device)
+            with fast_arithmetic(device):
+                is_trees = isinstance(batch, TreeBatch)
+                loss = (
+                    TREE_WEIGHT * tree_loss(network, batch) if is_trees else pair_loss(network, batch, config)
+                )
+            (loss / 1000).backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimiser.step()
+        if (step + 1) % CHECKPOINT_STEPS == 0 or step + 1 == schedule.steps:
+            checkpoint.save(step=step + 1)
+            figures = validate(network.eval(), steps, device)
+            log.info("step %d: %s", step + 1, ", ".join(f"{name} {value:.4g}" for name, value in figures))
+
+
+def _moved(batch: Any, device: torch.device) -> Any:
+    return type(batch)(*(tensor.to(device, non_blocking=True) for tensor in batch))
+
+
+def _digest(corpora: Corpora, config: Config) -> str:
+    digest = sha256(config.encoder_digest.encode())
+    for source in corpora.trees + corpora.pairs:
+        digest.update(repr([example[:2] for example in source.examples]).encode())
+    return digest.hexdigest()[:16]
+
+
+@torch.inference_mode()
+def validate(network: Network, steps: Steps, device: torch.device) -> Iterator[tuple[str, float]]:
+    """Yield development figures straight from the network, before any chart or mapping."""
+    for name, trees in steps.corpora.dev_trees.items():
+        right = total = 0
+        for batch in steps.tree_batches(trees):
+            encoded = network.reader(*_moved(batch, device)[:3])
+            found = ((encoded.opening @ encoded.closing.transpose(1, 2)).cpu() > 0) & (batch.phrases >= 0)
+            right += 2 * int((found & (batch.phrases == 1)).sum())
+            total += int(found.sum() + (batch.phrases == 1).sum())
+        yield f"{name} span F1", 100 * right / max(total, 1)
+    for name, pairs in steps.corpora.dev_pairs.items():
+        found_links, gold_links, coverages, scores = [], [], [], []
+        for pair_tensors in steps.pair_batches(pairs):
+            log_odds, coverage = (part.cpu() for part in read_pairs(network, _moved(pair_tensors, device)))
+            for odds, gold in zip(log_odds[:, 0].numpy(), pair_tensors.labels[:, 0].numpy(), strict=True):
+                found_links.append(set(np.flatnonzero((odds > 0) & (gold >= 0))))
+                gold_links.append(set(np.flatnonzero(gold == 1)))
+            coverages += coverage.mean(1).tolist()
+            scores += pair_tensors.similarity.tolist()
+        if pairs[0].links:
+            yield f"{name} word F1", word_f1(found_links, gold_links).value
+        elif pairs[0].links is None and pairs[0].similarity is not None:
+            yield f"{name} Pearson", pearson(coverages, scores).value

@@ -1,0 +1,54 @@
+"""Treebanks brought to one convention: the Penn Treebank's, with hyphenated words split and no NML."""
+
+import re
+from collections.abc import Iterator
+
+from numforest.files import FilePath
+from numforest.forest import Forest
+from numforest.formats import read_forests
+from numforest.training.examples import Tree
+from numforest.training.variations import without
+
+# Only some treebanks have these, so the others would contradict them.
+_UNWRAPPED = {"NML", "ROOT", "TOP", "TITLE", "HEADING", "CAPTION", "CODE"}
+_RELABELLED = {"CIT": "PRN", "REF": "NP", "EDITED": "FRAG", "EQUA": "X", "SYM": "X", "XXX": "X"}
+_MASC_BRACKETS = {"<bracket>": "[", "<$$bracket>": "]", "<curly>": "{", "<$$curly>": "}"}
+_BRACKET_TAGS = dict.fromkeys("([{", "-LRB-") | dict.fromkeys(")]}", "-RRB-")
+
+
+def as_example(forest: Forest) -> Tree:
+    """Return the best tree of `forest` as tags and labelled spans."""
+    tree = forest.best_tree()
+    tags, phrases = [""] * len(tree.tokens), {}
+    pending = [tree.root]
+    while pending:
+        node = pending.pop()
+        label, (start, end) = tree.labels[node], tree.spans[node].tolist()
+        children = tree.alternatives(node)[0][0]
+        pending += children
+        if not children:
+            tags[start] = label if label.startswith("-") else re.split("[-=]", label)[0]
+        elif label not in _UNWRAPPED:
+            phrases[start, end] = f"{phrases.get((start, end), '')} {_RELABELLED.get(label, label)}".strip()
+    if len(tags) > 1:
+        phrases.setdefault((0, len(tags)), "ROOT")
+    return Tree(list(tree.tokens), tags, phrases)
+
+
+def _tidied(tree: Tree) -> Tree:
+    """Undo the markup in MASC's words and tags."""
+    tokens = [_MASC_BRACKETS.get(t, t).replace("RSQUO", "'").replace("$$", "/") for t in tree.tokens]
+    tags, quotes = [], 0
+    for token, tag in zip(tokens, tree.tags, strict=True):
+        if tag == '"':
+            tag, quotes = ("``", "''")[quotes % 2], quotes + 1
+        tags.append(_BRACKET_TAGS.get(token, tag))
+    return without(
+        Tree(tokens, tags, tree.phrases), {k for k, tag in enumerate(tags) if tag in ("CODE", "SU")}
+    )
+
+
+def read_treebank(path: FilePath) -> Iterator[Tree]:
+    """Yield each tree of a parser file or treebank; one that is nothing but markup has no tokens."""
+    for forest in read_forests(path):
+        yield _tidied(as_example(forest)) if forest.tokens and not forest.fallback else Tree([], [], {})

@@ -1,0 +1,108 @@
+"""Examples varied at random, so that the model meets text unlike its corpora."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from random import Random
+
+from numforest.training.examples import Pair, Tree
+
+
+def without(tree: Tree, dropped: set[int]) -> Tree:
+    """Remove tokens. Phrases left with the same words become one chain."""
+    before = list(accumulate((k not in dropped for k in range(len(tree.tokens))), initial=0))
+    phrases: dict[tuple[int, int], str] = {}
+    for (start, end), chain in sorted(tree.phrases.items(), key=lambda item: item[0][0] - item[0][1]):
+        if (span := (before[start], before[end]))[0] < span[1]:
+            phrases[span] = " ".join(dict.fromkeys(f"{phrases.get(span, '')} {chain}".split()))
+    kept = [k for k in range(len(tree.tokens)) if k not in dropped]
+    return Tree([tree.tokens[k] for k in kept], [tree.tags[k] for k in kept], phrases)
+
+
+def vary_tree(tree: Tree, other: Tree, random: Random) -> Tree:
+    """Write a sentence as people also do: run on, unpunctuated, with hyphens unsplit, in lower case."""
+    n = len(tree.tokens)
+    if random.random() < 0.03 and tree.tags[-1] == "." and n + len(other.tokens) < 60:
+        shifted = {(start + n, end + n): chain for (start, end), chain in other.phrases.items()}
+        phrases = tree.phrases | shifted | {(0, n + len(other.tokens)): "ROOT"}
+        tree = Tree(tree.tokens + other.tokens, tree.tags + other.tags, phrases)
+    elif random.random() < 0.08 and n > 3 and tree.tags[-1] == ".":
+        tree = without(tree, {n - 1})
+    if "HYPH" in tree.tags[1:-1] and random.random() < 0.3:
+        k = tree.tags.index("HYPH", 1)
+        if not any(k - 1 < start < k + 2 < end or start < k - 1 < end < k + 2 for start, end in tree.phrases):
+            tokens = [*tree.tokens[: k + 1], "".join(tree.tokens[k - 1 : k + 2]), *tree.tokens[k + 2 :]]
+            inner = {
+                (s, e): c
+                for (s, e), c in tree.phrases.items()
+                if s < k - 1 or e > k + 2 or e - s == len(tokens)
+            }
+            tree = without(Tree(tokens, tree.tags, inner), {k - 1, k})
+    if random.random() < 0.15:
+        tree = tree._replace(tokens=[token.lower() for token in tree.tokens])
+    return tree
+
+
+def vary_pair(pair: Pair, random: Random) -> Pair:
+    """Swap the sides and change the case, so that neither tells which corpus a pair is from."""
+    chance = random.random()
+    if chance < 0.3:
+        pair = pair._replace(source=[t.lower() for t in pair.source], target=[t.lower() for t in pair.target])
+    elif chance < 0.6:
+        source, target = (
+            [side[0][:1].upper() + side[0][1:], *side[1:]] for side in (pair.source, pair.target)
+        )
+        pair = pair._replace(source=source, target=target)
+    return pair.swapped() if random.random() < 0.5 else pair
+
+
+def unrelated(first: Sequence[str], second: Sequence[str]) -> Pair:
+    return Pair(list(first), list(second), links=frozenset(), similarity=0.0)
+
+
+def side_by_side(pairs: Sequence[Pair], random: Random) -> Pair:
+    """Join linked pairs into two short texts, in which sentences may move or lack their partner."""
+    starts: list[dict[int, int]] = [{}, {}]
+    texts: list[list[str]] = [[], []]
+    for side in (0, 1):
+        order = [k for k in range(len(pairs)) if k == 0 or random.random() < 0.7]
+        random.shuffle(order)
+        for k in order:
+            starts[side][k] = len(texts[side])
+            texts[side] += pairs[k].target if side else pairs[k].source
+    both = starts[0].keys() & starts[1].keys()
+    links = frozenset((starts[0][k] + i, starts[1][k] + j) for k in both for i, j in pairs[k].links or ())
+    return Pair(texts[0], texts[1], links)
+
+
+def revised(tree: Tree, other: Tree, random: Random) -> Pair:
+    """Pair a sentence with a revision: phrases cut, moved or brought in from `other`, a word misspelt."""
+    words: list[tuple[int | None, str]] = list(enumerate(tree.tokens))
+    if random.random() < 0.1:  # Repeats, which only their order tells apart.
+        words = list(
+            enumerate(tree.tokens[: random.randint(1, 6)] * random.randint(2, 12) + tree.tokens[6:9])
+        )
+        return Pair(
+            [word for _, word in words],
+            [word for _, word in words],
+            frozenset((k, k) for k in range(len(words))),
+        )
+
+    def phrase_of(tree: Tree) -> tuple[int, int] | None:
+        spans = [
+            span for span, chain in tree.phrases.items() if chain.startswith(("PP", "SBAR", "ADVP", "PRN"))
+        ]
+        spans = [(start, end) for start, end in spans if 2 * (end - start) <= len(tree.tokens)]
+        return random.choice(spans) if spans else None
+
+    if (span := phrase_of(tree)) and random.random() < 0.7:
+        cut, words = words[span[0] : span[1]], words[: span[0]] + words[span[1] :]
+        if random.random() < 0.4:
+            words = [*cut, (None, ","), *words] if span[0] else words + cut
+    if (span := phrase_of(other)) and random.random() < 0.4:
+        words[-1:-1] = [(None, token) for token in other.tokens[span[0] : span[1]]]
+    origin, word = words[k := random.randrange(len(words))]
+    if len(word) > 4 and word.isalpha():
+        at = random.randrange(1, len(word) - 2)
+        words[k] = origin, word[:at] + word[at + 1] + random.choice([word[at], ""]) + word[at + 2 :]
+    links = frozenset((i, j) for j, (i, _) in enumerate(words) if i is not None)
+    return Pair(tree.tokens, [word for _, word in words], links, sure=links)
