@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import psutil
 
-from benchmarks.timing import DATA, SAMPLES, Row, best_times, print_table
+from benchmarks.timing import DATA, SAMPLES, Row, best_times, duration, print_table
 from numforest.formats import split_forests
 from numforest.formats.pairs import read_pairs
 
@@ -22,11 +22,12 @@ MEGABYTE = 1e6
 class Usage(NamedTuple):
     seconds: float
     peak_bytes: int  # of the command and its workers together
+    own_cpu_seconds: float
 
 
 def align(*arguments: object) -> Usage:
     """Run `numforest align`, and watch its memory."""
-    began, peak = time.perf_counter(), 0
+    began, peak, cpu = time.perf_counter(), 0, 0.0
     command = [sys.executable, "-m", "numforest", "align", "--format", "jsonl", *map(str, arguments)]
     process = psutil.Popen(command, stderr=subprocess.PIPE)
     while True:
@@ -35,10 +36,11 @@ def align(*arguments: object) -> Usage:
             break
         except subprocess.TimeoutExpired:
             with suppress(psutil.NoSuchProcess):
+                cpu = sum(process.cpu_times()[:2])
                 peak = max(peak, sum(member.memory_info().rss for member in [process, *process.children()]))
     if process.returncode:
         raise SystemExit(errors.decode())
-    return Usage(time.perf_counter() - began, peak)
+    return Usage(time.perf_counter() - began, peak, cpu)
 
 
 def write_texts(path: Path, count: int) -> Path:
@@ -87,22 +89,43 @@ def two_jobs(folder: Path, model: str, count: int, rounds: int) -> Row:
     return Row(route, two, one, "for --jobs 1", faster=faster, note=f"{count / two:,.0f} pairs/s")
 
 
+def on_dask(folder: Path, model: str, count: int) -> Row:
+    """The command and the scheduler are one process each, so their time a pair bounds any cluster's rate."""
+    from distributed import LocalCluster
+
+    small, large = (write_texts(folder / f"{n}.tsv", n) for n in (500, 500 + count))
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        arguments = ["--model", model, "--scheduler", cluster.scheduler_address, "-o", folder / "dask.jsonl"]
+        start_up = align(*arguments, "--pairs", small)
+        began = time.process_time()
+        run = align(*arguments, "--pairs", large)
+        scheduler = (time.process_time() - began) / count
+    command = (run.own_cpu_seconds - start_up.own_cpu_seconds) / count
+    note = (
+        f"{(500 + count) / run.seconds:,.0f} pairs/s; "
+        f"CPU a pair: {duration(command)} in the command, {duration(scheduler)} in the scheduler"
+    )
+    return Row(f"{500 + count:,} pairs of text, {model}, two Dask workers", run.seconds, note=note)
+
+
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="lexical")
     parser.add_argument(
         "--pairs", type=int, help="the smaller corpus (default: 10,000 for lexical, else 2,000)"
     )
-    parser.add_argument("--only", choices=["growth", "jobs"])
+    parser.add_argument("--only", choices=["growth", "jobs", "dask"])
     parser.add_argument("--rounds", type=int, default=2, help="of the comparison of --jobs")
     options = parser.parse_args(arguments or [])
     count = options.pairs or (10_000 if options.model == "lexical" else 2_000)
     rows = []
     with tempfile.TemporaryDirectory() as folder:
-        if options.only != "jobs":
+        if options.only in (None, "growth"):
             rows.append(growth(Path(folder), options.model, count))
-        if options.only != "growth":
+        if options.only in (None, "jobs"):
             rows.append(two_jobs(Path(folder), options.model, 3 * count, options.rounds))
+        if options.only in (None, "dask"):
+            rows.append(on_dask(Path(folder), options.model, 2 * count))
     print_table("Corpora", rows)
 
 

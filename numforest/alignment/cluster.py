@@ -4,9 +4,9 @@ import logging
 import time
 from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import CancelledError
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from numforest.alignment.corpus import Finished, Job, on_executor
+from numforest.alignment.corpus import Finished, Job, in_order, tasks
 from numforest.alignment.inputs import RawPair
 from numforest.errors import InputError
 
@@ -20,9 +20,11 @@ def on_cluster(
     """Yield the chunks' output in order. Workers may join and leave meanwhile."""
     try:
         from distributed import Client, KilledWorker
+        from distributed.comm import CommClosedError, resolve_address
     except ImportError:
         raise InputError("--scheduler needs Dask: pip install 'numforest[dask]'") from None
     try:
+        resolve_address(address)  # A client with a malformed address would take a minute to close.
         client = Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
@@ -39,10 +41,14 @@ def on_cluster(
             logging.getLogger("numforest").warning("Waiting for a worker to join %s.", address)
             client.wait_for_workers(1)
         try:
-            yield from on_executor(client.get_executor(pure=False), job, chunks, in_flight)
+            # Not `get_executor`, whose futures wait for ever if the scheduler dies at the wrong moment.
+            submit = partial(client.submit, pure=False)
+            yield from in_order(submit, tasks(job, chunks), in_flight)
         except KilledWorker:
             raise ChildProcessError(
                 "a chunk killed every worker that tried it; give them more memory"
             ) from None
-        except CancelledError:
+        except (CancelledError, CommClosedError):
+            # Dask would print a traceback for its attempt to reconnect.
+            logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
             raise ConnectionError(f"lost the Dask scheduler at {address}") from None

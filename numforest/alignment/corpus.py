@@ -61,9 +61,8 @@ def align_stream(
     if executor is None:
         batches = map(aligner.align_batch, chunks)
     else:
-        batches = on_executor(
-            executor, Recipe.of(aligner).align_batch, chunks, lambda: in_flight or IN_FLIGHT
-        )
+        work = tasks(Recipe.of(aligner).align_batch, chunks)
+        batches = in_order(executor.submit, work, lambda: in_flight or IN_FLIGHT)
     for batch in batches:
         yield from batch
 
@@ -94,11 +93,9 @@ def characters(pair: RawPair) -> int:
     return len(pair.source) + len(pair.target)
 
 
-def on_executor(
-    executor: Executor, work: Callable[[Item], Result], items: Iterable[Item], in_flight: Callable[[], int]
-) -> Iterator[Result]:
-    # Inside a partial, Dask cannot take an item's tuples for tasks of its own.
-    return in_order(lambda item: executor.submit(partial(work, item)), items, in_flight)
+def tasks(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Callable[[], Result]]:
+    """Bind `work` to each item. Given as an argument, an item's tuples could pass for Dask's own tasks."""
+    return (partial(work, item) for item in items)
 
 
 def in_order(

@@ -25,9 +25,10 @@ def check_output(path: str, inputs: Iterable[str | None] = ()) -> None:
         return
     if path.lower().endswith(".gz"):
         raise InputError("output is not compressed; leave out -o and pipe it through gzip", path)
-    if not os.path.isdir(os.path.dirname(os.path.realpath(path))):
+    folder = os.path.dirname(os.path.realpath(path))
+    if not os.path.isdir(folder):
         raise InputError("its folder does not exist", path)
-    if not os.access(path if os.path.exists(path) else os.path.dirname(os.path.realpath(path)), os.W_OK):
+    if not os.access(folder, os.W_OK) or (os.path.exists(path) and not os.access(path, os.W_OK)):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
     for name in filter(None, inputs):
         with suppress(OSError):  # No such file yet, or a standard input that is no file.

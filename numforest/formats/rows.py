@@ -14,8 +14,10 @@ from numforest.files import FilePath, open_bytes
 
 SEPARATORS = {"tsv": "\t", "quoted-tsv": "\t", "pipes": "|||", "csv": ",", "semicolons": ";"}
 
-_SPREADSHEET_QUOTING = re.compile(r'"[^"]*(""[^"]*)+"')
+# A quoted cell with doubled quotes inside, or a row of nothing but quoted cells.
+_SPREADSHEET_QUOTING = re.compile(r'(^|\t)"[^"\t]*(""[^"\t]*)+"(\t|$)|^"[^"]*"(\t"[^"]*")+$')
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_MAX_ROW_LINES = 1000
 
 Line = tuple[int, str]
 
@@ -67,15 +69,14 @@ def split_rows(lines: Iterator[Line], format: str) -> Iterator[Row]:
 def _tab_rows(lines: Iterator[Line]) -> Iterator[Row]:
     warned = False
     for number, line in lines:
-        cells = line.split("\t")
-        if '""' in line and not warned and any(map(_SPREADSHEET_QUOTING.fullmatch, cells)):
+        if '"' in line and not warned and _SPREADSHEET_QUOTING.search(line):
             warned = True
             logging.getLogger("numforest").warning(
                 "Line %d is quoted as by a spreadsheet, but TSV has no quoting, so the quotes stay; "
                 "to remove them, pass --input-format quoted-tsv.",
                 number,
             )
-        yield Row(number, cells)
+        yield Row(number, line.split("\t"))
 
 
 def _quoted_rows(lines: Iterator[Line], separator: str) -> Iterator[Row]:
@@ -84,13 +85,15 @@ def _quoted_rows(lines: Iterator[Line], separator: str) -> Iterator[Row]:
     again: deque[Line] = deque()
 
     def feed() -> Iterator[str]:
-        while line := (again.popleft() if again else next(lines, None)):
+        while len(taken) < _MAX_ROW_LINES and (line := again.popleft() if again else next(lines, None)):
             taken.append(line)
             yield line[1] + "\n"
 
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
+                if len(cells) == 1 < len(taken):
+                    raise csv.Error("a quote is closed only on a later line")
                 yield Row(taken[0][0], cells)
                 taken.clear()
             return

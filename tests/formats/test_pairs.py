@@ -172,6 +172,7 @@ def test_a_wrong_choice_of_column_is_refused(save, columns, message):
         ("Links\tRechts\n" + "A cat sat down.\tA cat sat.\n", "pass --header"),
         ("My corpus\t\n" + TSV, "if it is a title"),
         (table([('He said "no"', "He refused")], delimiter="\t"), "quoted-tsv"),
+        (table(PAIRS, delimiter="\t", quoting=csv.QUOTE_ALL), "quoted-tsv"),
         (TSV.replace("\n", "\t0.5\n"), "1 is the source, 2 is the target"),
     ],
 )
@@ -224,6 +225,12 @@ def test_a_bad_row_keeps_its_place_and_spoils_no_other(save, good, bad, problem,
     assert problem in failed.problem
     assert failed.line == position + 1
     assert set(sides(pairs)) == {("A cat.", "A dog.")}
+
+
+def test_two_stray_quotes_do_not_swallow_the_rows_between_them(save):
+    pairs = list(read_pairs(save('"Hi.,Hello.\nA cat.,A dog.\nTwo inches,2"\n')))
+    assert "quotes" in pairs[0].problem
+    assert sides(pairs[1:]) == [("A cat.", "A dog."), ("Two inches", '2"')]
 
 
 def test_a_stray_tab_is_not_taken_for_an_empty_last_column(save):
