@@ -1,0 +1,23 @@
+"""`numforest phrases`: saved results as a paraphrase table."""
+
+import click
+
+from numforest.cli.options import INPUT_FILE, output_option
+from numforest.cli.output import open_output
+from numforest.cli.saved import saved_results
+
+
+@click.command()
+@click.argument("results", type=INPUT_FILE)
+@click.option("--min-count", type=click.IntRange(min=1), default=1, help="Leave out rarer rewordings.")
+@output_option
+def command(results: str, min_count: int, output: str) -> None:
+    """Count the rewordings in JSONL results into a table.
+
+    The table is TSV, or CSV if -o ends in .csv.
+    """
+    from numforest.view.paraphrases import count_paraphrases, write_table
+
+    with open_output(output, [results]) as stream, saved_results(results) as records:
+        rows = [row for row in count_paraphrases(records) if row.occurrences >= min_count]
+        write_table(rows, stream, "," if output.lower().endswith(".csv") else "\t")

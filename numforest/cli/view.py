@@ -1,0 +1,37 @@
+"""`numforest view`: saved results as a page or a picture."""
+
+from itertools import chain
+from pathlib import Path
+
+import click
+
+from numforest.cli.options import INPUT_FILE, output_option
+from numforest.cli.output import open_output
+from numforest.cli.saved import saved_results
+from numforest.errors import InputError
+
+
+@click.command()
+@click.argument("results", type=INPUT_FILE)
+@click.option("--pair", metavar="ID", help="Show only the pair with this id.")
+@output_option
+def command(results: str, pair: str | None, output: str) -> None:
+    """Turn JSONL results into a page that needs no network.
+
+    If -o ends in .svg, draw one pair instead: the only one, or that of --pair.
+    """
+    from numforest.view.page import write_page
+    from numforest.view.svg import draw
+
+    with open_output(output, [results]) as stream, saved_results(results) as records:
+        records = (record for record in records if pair in (None, record["id"]))
+        first = next(records, None)
+        if first is None:
+            raise InputError(f"no pair has the id {pair!r}")
+        if not output.lower().endswith(".svg"):
+            write_page(chain([first], records), stream, None if results == "-" else Path(results).name)
+        elif next(records, None) is None:
+            stream.write(draw(first))
+        else:
+            remedy = "choose one with --pair ID" if pair is None else f"several have the id {pair!r}"
+            raise InputError(f"an SVG holds one pair; {remedy}")

@@ -1,0 +1,51 @@
+"""What every view reads from a record."""
+
+import re
+from typing import Any, NamedTuple
+
+from numforest.errors import InputError
+from numforest.forest.brackets import read_tree
+
+Record = dict[str, Any]
+Span = tuple[int, int]
+
+SIDES = ("source", "target")
+
+# Controls, marks that reorder the text around them, and what XML or UTF-8 cannot hold.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+class Phrase(NamedTuple):
+    """A unary chain of the chosen tree, under its top label."""
+
+    label: str
+    height: int  # 0 for a word.
+    children: list[Span]
+
+
+def printable(text: str) -> str:
+    """Return `text`, at the same length, with nothing that could act on a terminal or break a file."""
+    return _UNPRINTABLE.sub(lambda found: " " if found[0].isspace() else "\ufffd", text)
+
+
+def phrases_of(record: Record, side: str) -> dict[Span, Phrase]:
+    """Return the phrases of a side's tree, children before parents."""
+    n_tokens = len(record[side]["tokens"])
+    if not n_tokens:
+        return {}
+    try:
+        tokens, nodes, alternatives = read_tree(record[side]["tree"])
+    except InputError as error:
+        raise InputError(f"the {side} tree of pair {record['id']!r}: {error.problem}") from None
+    if len(tokens) != n_tokens:
+        raise InputError(f"the {side} tree of pair {record['id']!r} has {len(tokens)} words, not {n_tokens}")
+    phrases: dict[Span, Phrase] = {}
+    for (label, start, end), (_, children, _) in zip(nodes, alternatives, strict=True):
+        if not children:
+            phrases[start, end] = Phrase(label, 0, [])
+        elif len(children) > 1:
+            below = [nodes[child][1:] for child in children]
+            phrases[start, end] = Phrase(label, 1 + max([phrases[span].height for span in below]), below)
+        elif label != "ROOT":
+            phrases[start, end] = Phrase(label, *phrases[start, end][1:])
+    return phrases

@@ -1,0 +1,189 @@
+"""A pair as text for a terminal: the two sentences as a diff, then a table of their phrases."""
+
+import re
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import NamedTuple
+
+from rich.cells import cell_len, chop_cells
+
+from numforest.view.records import SIDES, Record, Span, printable
+
+_BOLD, _DIM = "1", "2"
+_STYLES = {"reworded": "33", "moved": "36", "dropped": "31", "added": "32", "unaligned": _DIM}
+_LONGEST_PHRASE = 9  # Words; of a longer phrase that only groups other rows, the table shows both ends.
+_WORD = re.compile(r"[^ ]+")
+
+
+class _Row(NamedTuple):
+    source: Span | None
+    target: Span | None
+    score: float | None
+    kind: str  # That of a change, "unaligned", or nothing for a link over other rows.
+    notes: list[str]
+
+
+def render(record: Record, width: int = 100, colour: bool = False) -> str:
+    """Return a pair in lines of at most `width` columns, with ANSI colours if `colour`."""
+    heading = f"Pair {record['id']}"
+    if record["status"] != "error":
+        heading += f", similarity {record['similarity']:.2f}"
+    lines = _paragraph("", heading, [(0, len(heading), _BOLD)], width, colour)
+    if record["status"] != "ok":
+        message = f"{record['status']}: {record.get('message')}"
+        lines += _paragraph("! ", message, [(0, len(message), _STYLES["dropped"])], width, colour)
+    for side, sign in zip(SIDES, ("- ", "+ "), strict=True):
+        offsets = record[side]["offsets"]
+        marks = sorted(
+            (offsets[change[side][0]][0], offsets[change[side][1] - 1][1], _STYLES[change["kind"]])
+            for change in record["changes"]
+            if change[side] and change["kind"] != "copied"
+        )
+        lines += _paragraph(sign, record[side]["text"], marks, width, colour)
+    if rows := _rows(record):
+        lines += ["", *_table(record, rows, width, colour)]
+    return "\n".join(lines) + "\n"
+
+
+def _rows(record: Record) -> list[_Row]:
+    """List the changes, and the links and unaligned phrases around them, in source order.
+
+    The inside of a phrase that was copied, moved, dropped or added says nothing new, and is left out.
+    """
+    rows: dict[tuple[Span | None, Span | None], _Row] = {}
+    # For each word in such a phrase, where the phrase ends.
+    settled: dict[str, dict[int, int]] = {"source": {}, "target": {}}
+
+    def add(source: list[int] | None, target: list[int] | None, score: float | None, kind: str) -> list[str]:
+        key = (source and (source[0], source[1])) or None, (target and (target[0], target[1])) or None
+        return rows.setdefault(key, _Row(*key, score, kind, [kind] if kind else [])).notes
+
+    for change in record["changes"]:
+        notes = add(change["source"], change["target"], change["score"], change["kind"])
+        if change["moved"] and change["kind"] != "moved":
+            notes.append("moved")
+        notes += [f"{flag} differs" for flag in change["flags"]]
+        for side in SIDES:
+            if change[side] and change["kind"] != "reworded":
+                settled[side].update(dict.fromkeys(range(*change[side]), change[side][1]))
+
+    def is_new(side: str, span: list[int]) -> bool:
+        return settled[side].get(span[0], 0) < span[1]
+
+    for link in record["links"]:
+        source, target = link["source"], link["target"]
+        if (tuple(source), tuple(target)) in rows or is_new("source", source) or is_new("target", target):
+            notes = add(source, target, link["score"], "")
+            if not link["compositional"]:
+                notes.append("non-compositional")
+            if any(link[side] in record[side].get("overruled", ()) for side in SIDES):
+                notes.append("overrules 1-best")
+    for span in record["unaligned"]["source"]:
+        if is_new("source", span):
+            add(span, None, None, "unaligned")
+    for span in record["unaligned"]["target"]:
+        if is_new("target", span):
+            add(None, span, None, "unaligned")
+    return sorted(rows.values(), key=_reading_order)
+
+
+def _reading_order(row: _Row) -> tuple[bool, int, int]:
+    start, end = row.source or row.target or (0, 0)
+    return row.source is None, start, -end
+
+
+def _table(record: Record, rows: list[_Row], width: int, colour: bool) -> Iterator[str]:
+    cells = [
+        [
+            _phrase(record["source"], row.source, row.kind),
+            _phrase(record["target"], row.target, row.kind),
+            "" if row.score is None else f"{row.score:.2f}",
+            ", ".join(row.notes),
+        ]
+        for row in rows
+    ]
+    depths = list(_depths(rows, limit=width // 16))
+    needed = [
+        max(len("source"), *(cell_len(row[0]) + depth for row, depth in zip(cells, depths, strict=True))),
+        max(len("target"), *(cell_len(row[1]) for row in cells)),
+        len("score"),
+        max(len(row[3]) for row in cells),
+    ]
+    widths = _fit(needed, width - 8)
+    header = (["source", "target", "score", ""], 0, _DIM)
+    body = zip(cells, depths, (_STYLES.get(row.kind, "") for row in rows), strict=True)
+    for texts, depth, style in [header, *body]:
+        indents = (min(depth, widths[0] // 3), 0, 0, 0)
+        columns = [
+            [" " * indent + text[start:end] for start, end in _wrap(text, room - indent)]
+            for text, room, indent in zip(texts, widths, indents, strict=True)
+        ]
+        for parts in zip_longest(*columns, fillvalue=""):
+            padded = (part + " " * (room - cell_len(part)) for part, room in zip(parts, widths, strict=True))
+            yield "  " + _paint("  ".join(padded).rstrip(), style, colour)
+
+
+def _phrase(side: Record, span: Span | None, kind: str) -> str:
+    if span is None:
+        return "—"
+    start, end = span
+    if end - start > _LONGEST_PHRASE and kind in ("", "unaligned"):
+        return f"{_phrase(side, (start, start + 3), kind)} … {_phrase(side, (end - 3, end), kind)}"
+    return printable(side["text"][side["offsets"][start][0] : side["offsets"][end - 1][1]])
+
+
+def _depths(rows: list[_Row], limit: int) -> Iterator[int]:
+    """Yield how many earlier rows enclose each row's source phrase."""
+    ends: list[int] = []
+    for row in rows:
+        while ends and (row.source is None or ends[-1] <= row.source[0]):
+            ends.pop()
+        yield min(len(ends), limit)
+        if row.source:
+            ends.append(row.source[1])
+
+
+def _fit(needed: list[int], room: int) -> list[int]:
+    """Share `room` among columns: the narrow ones get all they need, and the others equal parts."""
+    widths = needed[:]
+    for done, column in enumerate(sorted(range(len(needed)), key=needed.__getitem__)):
+        widths[column] = min(needed[column], max(room // (len(needed) - done), 2))
+        room -= widths[column]
+    return widths
+
+
+def _paragraph(
+    sign: str, text: str, marks: list[tuple[int, int, str]], width: int, colour: bool
+) -> list[str]:
+    """Wrap `text` under a hanging `sign`, and paint its `marks`: ranges in order, each with a style."""
+    text, lines = printable(text), []
+    for start, end in _wrap(text, width - len(sign)):
+        line = ""
+        for low, high, style in marks if colour else ():
+            low, high = max(low, start), min(high, end)
+            if low < high:
+                line += text[start:low] + _paint(text[low:high], style, colour)
+                start = high
+        lines.append(((" " * len(sign) if lines else sign) + line + text[start:end]).rstrip())
+    return lines
+
+
+def _wrap(text: str, width: int) -> Iterator[tuple[int, int]]:
+    """Yield the range of each line. Unlike `textwrap`, this counts a wide character as two columns."""
+    if cell_len(text) <= width:
+        yield 0, len(text)
+        return
+    start = end = 0
+    for word in _WORD.finditer(text):
+        position = word.start()
+        for piece in chop_cells(word[0], max(width, 2)):
+            if cell_len(text[start : position + len(piece)]) > width:
+                if end > start:
+                    yield start, end
+                start = position
+            position = end = position + len(piece)
+    yield start, end
+
+
+def _paint(text: str, style: str, colour: bool) -> str:
+    return f"\x1b[{style}m{text}\x1b[0m" if colour and style else text
