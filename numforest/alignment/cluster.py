@@ -2,9 +2,10 @@
 
 import logging
 import time
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import CancelledError
-from functools import lru_cache, partial
+from functools import partial
+from typing import Any
 
 from numforest.alignment.corpus import Finished, Job, in_order, tasks
 from numforest.alignment.inputs import RawPair
@@ -14,41 +15,50 @@ _QUEUED = 4  # chunks for each thread of the cluster, so that one slow chunk idl
 _RECOUNT_SECONDS = 5
 
 
-def on_cluster(
-    job: Job, chunks: Iterable[Sequence[RawPair]], address: str
-) -> Generator[Finished, None, None]:
-    """Yield the chunks' output in order. Workers may join and leave meanwhile."""
-    try:
-        from distributed import Client, KilledWorker
-        from distributed.comm import CommClosedError, resolve_address
-    except ImportError:
-        raise InputError("--scheduler needs Dask: pip install 'numforest[dask]'") from None
-    try:
-        resolve_address(address)  # A client with a malformed address would take a minute to close.
-        client = Client(address, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+class Cluster:
+    """The workers of the scheduler at `address`. They may join and leave at any time."""
 
-    @lru_cache(maxsize=1)
-    def n_threads(period: float) -> int:
-        return sum(client.nthreads().values())
-
-    def in_flight() -> int:
-        return _QUEUED * max(1, n_threads(time.monotonic() // _RECOUNT_SECONDS))
-
-    with client:
-        if not client.nthreads():
-            logging.getLogger("numforest").warning("Waiting for a worker to join %s.", address)
-            client.wait_for_workers(1)
+    def __init__(self, job: Job, address: str):
         try:
-            # Not `get_executor`, whose futures wait for ever if the scheduler dies at the wrong moment.
-            submit = partial(client.submit, pure=False)
-            yield from in_order(submit, tasks(job, chunks), in_flight)
+            from distributed import Client
+            from distributed.comm import resolve_address
+        except ImportError:
+            raise InputError("--scheduler needs Dask: pip install 'numforest[dask]'") from None
+        try:
+            resolve_address(address)  # A client with a malformed address would take a minute to close.
+            self._client = Client(address, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+        self._job, self._address = job, address
+        self._n_threads, self._recount_at = 0, 0.0
+
+    def run(
+        self, chunks: Iterable[Sequence[RawPair]], n_pairs: int | None
+    ) -> Generator[Finished, None, None]:
+        """Yield the chunks' output in order, as `Processes.run` does."""
+        from distributed import KilledWorker
+        from distributed.comm import CommClosedError
+
+        if not self._client.nthreads():
+            logging.getLogger("numforest").warning("Waiting for a worker to join %s.", self._address)
+        # Not `get_executor`, whose futures wait for ever if the scheduler dies at the wrong moment.
+        submit: Callable[..., Any] = partial(self._client.submit, pure=False)
+        try:
+            yield from in_order(submit, tasks(self._job, chunks), self._in_flight)
         except KilledWorker:
             raise ChildProcessError(
-                "a chunk killed every worker that tried it; give them more memory"
+                "a chunk killed each worker that tried it; give them more memory"
             ) from None
         except (CancelledError, CommClosedError):
-            # Dask would print a traceback for its attempt to reconnect.
-            logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
-            raise ConnectionError(f"lost the Dask scheduler at {address}") from None
+            raise ConnectionError(f"lost the Dask scheduler at {self._address}") from None
+
+    def close(self) -> None:
+        # Dask would print a traceback for an attempt to reconnect that closing cuts short.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+        self._client.close()
+
+    def _in_flight(self) -> int:
+        if time.monotonic() >= self._recount_at:
+            self._n_threads = sum(self._client.nthreads().values())
+            self._recount_at = time.monotonic() + _RECOUNT_SECONDS
+        return _QUEUED * max(1, self._n_threads)

@@ -79,7 +79,10 @@ def command(
     check_output(output, [*corpus.paths, options["settings"]])
     if scheduler:  # The cluster's own threads fill its cores.
         options["threads"] = options["threads"] or 1
-    statuses = run(make_aligner(**options), corpus, output, format, jobs, scheduler, resume)
+    try:
+        statuses = run(make_aligner(**options), corpus, output, format, jobs, scheduler, resume)
+    except KeyboardInterrupt:
+        raise click.exceptions.Exit(130) from None
     if statuses["error"]:
         raise click.exceptions.Exit(3)
 

@@ -13,11 +13,11 @@ from itertools import chain, islice
 import click
 
 from numforest.alignment import Aligner
-from numforest.alignment.cluster import on_cluster
+from numforest.alignment.cluster import Cluster
 from numforest.alignment.corpus import Finished, Job, Recipe, characters, chunked
 from numforest.alignment.inputs import Corpus
 from numforest.alignment.output import writer
-from numforest.alignment.processes import on_processes
+from numforest.alignment.processes import Processes
 from numforest.alignment.resume import ResumableOutput, describe_run
 from numforest.cli.output import is_regular, open_output
 from numforest.cli.progress import progress_bar
@@ -38,35 +38,32 @@ def run(
 ) -> Counter[str]:
     """Align `corpus` into `output`, and return the count of its pairs by status."""
     began = time.perf_counter()
-    rereadable = all(map(is_regular, corpus.paths))
-    total = corpus.count() if rereadable else None
-    file, resumable = None, False
-    if is_regular(output) and format != "html":
-        resumable = rereadable and bool(corpus.paths)
-        file = ResumableOutput(output, describe_run(corpus, aligner.signature, format) if resumable else None)
-    statuses = file.resume() if file and resume else Counter()
-    n_kept = statuses.total()
-
     to_terminal = output == "-" and sys.stdout.isatty()
     width = shutil.get_terminal_size((_FILE_WIDTH, 0)).columns if output == "-" else _FILE_WIDTH
     colour = to_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     job = Job(Recipe.of(aligner), writer(format, width, colour))
-    chunks = chunked(islice(corpus, n_kept, None), characters)
-    if scheduler:
-        results = on_cluster(job, chunks, scheduler)
-    else:
-        jobs = jobs or (min(aligner.threads, _MAX_DEFAULT_JOBS) if aligner.device == "cpu" else 1)
-        results = on_processes(job, chunks, jobs, total and total - n_kept)
-    reported = _report(results, statuses, total, hidden=to_terminal or not corpus.paths)
-    try:
-        with closing(results), closing(reported):
-            _write(reported, file, output, format)
-    except (KeyboardInterrupt, OSError) as error:
-        if resumable and statuses:
-            click.echo("The run stopped early. To continue it, add --resume.", err=True)
-        if isinstance(error, KeyboardInterrupt):
-            raise click.exceptions.Exit(130) from None
-        raise
+    rereadable = all(map(is_regular, corpus.paths))
+    input_bytes = sum(map(os.path.getsize, corpus.paths)) if rereadable else 0
+    jobs = jobs or (min(aligner.threads, _MAX_DEFAULT_JOBS) if aligner.device == "cpu" else 1)
+
+    with closing(Cluster(job, scheduler) if scheduler else Processes(job, jobs, input_bytes)) as workers:
+        total = corpus.count() if rereadable else None
+        file = None
+        if is_regular(output) and format != "html":
+            description = describe_run(corpus, aligner.signature, format) if input_bytes else None
+            file = ResumableOutput(output, description)
+        statuses = file.resume() if file and resume else Counter()
+        n_kept = statuses.total()
+        chunks = chunked(islice(corpus, n_kept, None), characters)
+        results = workers.run(chunks, total and total - n_kept)
+        reported = _report(results, statuses, total, hidden=to_terminal or not corpus.paths)
+        try:
+            with closing(results), closing(reported):
+                _write(reported, file, output, format)
+        except (KeyboardInterrupt, OSError):
+            if file and file.run and statuses:
+                click.echo("The run stopped early. To continue it, add --resume.", err=True)
+            raise
     if corpus.paths:
         click.echo(_summary(statuses, n_kept, time.perf_counter() - began), err=True)
     return statuses

@@ -1,30 +1,33 @@
 """The command as real processes: workers, signals, pipes, a terminal and a Dask cluster on loopback."""
 
 import json
+import multiprocessing
 import os
 import pty
 import random
 import signal
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, suppress
 
 import psutil
 import pytest
 
 from numforest import Aligner
+from numforest.alignment import processes
 from tests.alignment.corpora import ALIGN, sentence_pairs, size, start, wait_until, write_corpus
 from tests.cli.test_align import align
 
-N_PAIRS = 3000
+N_PAIRS = 6000
 # However fast the machine, workers start and get chunks: the parent waits for them.
 EAGER = """
 from concurrent.futures import wait
 from numforest.alignment import processes
 from numforest.cli import main
-start_workers = processes._Crew._start_workers
-processes._Crew._start_workers = lambda crew: (start_workers(crew), wait(crew.warm_ups))
-processes._WORTH_WORKERS = 0
+start_workers = processes.Processes._start_workers
+processes.Processes._start_workers = lambda self: (start_workers(self), wait(self._warm_ups))
+processes._SURELY_LONG = 0
 main()
 """
 WITH_WORKERS = [sys.executable, "-c", EAGER, *ALIGN[3:], "--jobs", "2"]
@@ -54,14 +57,14 @@ def has_ended(process):
 
 def test_workers_give_the_same_bytes(pairs, undisturbed, output):
     run = start("--pairs", pairs, "-o", output, command=WITH_WORKERS)
-    assert "3,000 pairs: 2,999 ok, 0 fallback, 1 error" in run.communicate()[1]
+    assert "6,000 pairs: 5,999 ok, 0 fallback, 1 error" in run.communicate()[1]
     assert output.read_bytes() == undisturbed
 
 
 @pytest.mark.parametrize("blow", ["kill -9", "ctrl-c", "dead worker"])
 def test_a_stopped_run_leaves_no_process_and_resumes(pairs, undisturbed, output, blow):
     run = start("--pairs", pairs, "-o", output, command=WITH_WORKERS, start_new_session=True)
-    moment = random.Random(blow).uniform(0.15, 0.35) * len(undisturbed)
+    moment = random.Random(blow).uniform(0.1, 0.3) * len(undisturbed)
     wait_until(lambda: size(output) > moment)
     children = psutil.Process(run.pid).children()
     (worker,) = (child for child in children if "spawn_main" in " ".join(child.cmdline()))
@@ -77,6 +80,24 @@ def test_a_stopped_run_leaves_no_process_and_resumes(pairs, undisturbed, output,
     assert size(output) < len(undisturbed)
     align("--pairs", pairs, "-o", output, "--resume", "--jobs", 1, status=3)
     assert output.read_bytes() == undisturbed
+
+
+def test_workers_join_a_long_stream_and_end_with_a_failed_start(pairs, tmp_path, monkeypatch):
+    monkeypatch.setattr(processes, "_WORTH_WORKERS", 0)
+    started = []
+    monkeypatch.setattr(
+        processes, "ProcessPoolExecutor", lambda *a: started.append(a) or ProcessPoolExecutor(*a)
+    )
+    rows = "".join(pairs.read_text().splitlines(keepends=True)[:400])
+    assert (
+        align("--pairs", "-", "--format", "pharaoh", "--jobs", 2, input=rows, status=3).stdout.count("\n")
+        == 400
+    )
+    monkeypatch.setattr(processes, "_SURELY_LONG", 0)
+    (tmp_path / "short.txt").write_text("one line")
+    align("--text-s", pairs, "--text-t", tmp_path / "short.txt", "--jobs", 2, status=1)
+    assert len(started) == 2
+    assert not multiprocessing.active_children()
 
 
 def test_a_closed_pipe_ends_quietly_and_text_is_utf8_in_any_locale(tmp_path):
@@ -112,7 +133,7 @@ def test_a_terminal_gets_progress_and_colour(tmp_path, output):
 
 @pytest.fixture
 def cluster(tmp_path):
-    """A `dask scheduler` and two `dask worker`s: the address, a client, and the workers' processes."""
+    """A `dask scheduler` and two `dask worker`s: the address, a client, and the three processes."""
     distributed = pytest.importorskip("distributed")
     loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     contact = tmp_path / "scheduler.json"
@@ -124,17 +145,17 @@ def cluster(tmp_path):
             stack.callback(process.kill)
             return process
 
-        dask("scheduler", "--port", "0")
+        scheduler = dask("scheduler", "--port", "0")
         workers = [
             dask("worker", "--nthreads", "1", "--no-nanny", "--local-directory", ".") for _ in range(2)
         ]
         client = stack.enter_context(distributed.Client(scheduler_file=contact, timeout=120))
         client.wait_for_workers(2, timeout=120)
-        yield client.scheduler.address, client, workers
+        yield client.scheduler.address, client, scheduler, workers
 
 
 def test_dask_gives_the_same_results_though_it_loses_a_worker(cluster, pairs, undisturbed, output):
-    address, client, workers = cluster
+    address, client, _, workers = cluster
     aligner, some = Aligner("lexical", threads=1), list(sentence_pairs(300))
     remote = aligner.align_many(some, client.get_executor(pure=False))
     assert [a.to_dict() for a in remote] == [a.to_dict() for a in aligner.align_many(some)]
@@ -143,6 +164,18 @@ def test_dask_gives_the_same_results_though_it_loses_a_worker(cluster, pairs, un
     wait_until(lambda: size(output) and all(client.processing().values()))
     workers[0].kill()
     assert size(output) < len(undisturbed)
-    assert "3,000 pairs" in run.communicate()[1]
+    assert "6,000 pairs" in run.communicate()[1]
     assert output.read_bytes() == undisturbed
     assert len(client.nthreads()) == 1
+
+
+def test_a_lost_scheduler_ends_the_run_with_a_message(cluster, pairs, output):
+    address, client, scheduler, _ = cluster
+    client.close()
+    run = start("--pairs", pairs, "-o", output, "--scheduler", address)
+    wait_until(lambda: size(output))
+    scheduler.kill()
+    errors = run.communicate(timeout=120)[1]
+    assert "lost the Dask scheduler" in errors
+    assert "--resume" in errors
+    assert run.returncode == 1
