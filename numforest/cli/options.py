@@ -31,14 +31,19 @@ output_option = click.option(
     help="Write to this file instead of standard output.",
 )
 
-# Every default is None, so that only what the user typed overrides --settings.
-aligner_options = _group(
+model_options = _group(
     click.option("--model", metavar="NAME|DIR", help="default, lexical, a Hugging Face encoder or a folder."),
     click.option(
         "--encoder",
         type=click.Path(exists=True, file_okay=False),
         help="A folder with the default model's base encoder, for offline use.",
     ),
+    click.option("--device", default="cpu", metavar="DEVICE", help="cpu (the default), cuda or cuda:N."),
+)
+
+# Every default is None, so that only what the user typed overrides --settings.
+aligner_options = _group(
+    model_options,
     click.option("--settings", type=INPUT_FILE, help="Settings saved by `numforest tune`."),
     click.option("--null-cost", type=float, help="Cost of leaving a phrase unaligned."),
     click.option("--structure-weight", type=float, help="Weight of the parser's scores."),
@@ -52,7 +57,6 @@ aligner_options = _group(
     click.option("--tokenized", is_flag=True, default=None, help="Keep the whitespace-separated tokens."),
     click.option("--layer", type=int, help="Layer of a Hugging Face encoder to read."),
     click.option("--joint/--alone", default=None, help="Encode a pair together, or each sentence alone."),
-    click.option("--device", default="cpu", metavar="DEVICE", help="cpu (the default), cuda or cuda:N."),
 )
 
 table_options = _group(
