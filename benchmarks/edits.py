@@ -74,12 +74,17 @@ def compiled_against_uncompiled() -> Row:
 
 
 def by_length(pairs: list[TreePair], sentences: int) -> Row:
-    groups = [pairs[start : start + sentences] for start in range(0, 20 * sentences, sentences)]
+    groups = [pairs[start : start + sentences] for start in range(0, 50, sentences)]
     joined = [[DependencyTree.join(pair[side] for pair in group) for side in (0, 1)] for group in groups]
     search = partial(find_edits, max_steps=200 * sentences)
-    seconds = once(lambda: [search(source, target) for source, target in joined])
+    found: list[bool] = []
+    seconds = once(lambda: found.extend(search(source, target).found for source, target in joined))
     words = sum(len(source) for source, _ in joined) / len(joined)
-    return Row(f"find_edits, {words:.0f} words a side", seconds / len(joined), note="a pair")
+    return Row(
+        f"find_edits, {words:.0f} words a side",
+        seconds / len(joined),
+        note=f"a pair; {sum(found)} of {len(found)} found",
+    )
 
 
 def classify(pairs: list[TreePair], folder: Path, features: str) -> list[Row]:

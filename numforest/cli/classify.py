@@ -9,7 +9,7 @@ import click
 from numforest.cli.options import INPUT_FILE, aligner_options, make_aligner, output_option
 from numforest.cli.output import check_output, open_output
 from numforest.cli.progress import track
-from numforest.cli.tree_options import plain, pop_inputs, tree_inputs
+from numforest.cli.tree_options import pop_inputs, tree_inputs
 
 if TYPE_CHECKING:
     from numforest.edits.classifier import Decision
@@ -92,6 +92,7 @@ def apply(classifier: str, format: str, explain: bool, device: str, output: str,
     INPUTS are two sentences, two CoNLL-U or Enju files, or a file of pairs.
     """
     from numforest.edits.classifier import Classifier
+    from numforest.view.records import printable
 
     model = Classifier.load(classifier)
     pairs, paths = pop_inputs(options)
@@ -102,7 +103,11 @@ def apply(classifier: str, format: str, explain: bool, device: str, output: str,
             else:
                 label = "yes" if decision.label else "no"
                 print(
-                    f"{plain(decision.described.pair.id)}\t{label}\t{decision.probability:.3f}", file=stream
+                    printable(decision.described.pair.id),
+                    label,
+                    f"{decision.probability:.3f}",
+                    sep="\t",
+                    file=stream,
                 )
                 stream.writelines(_remarks(decision, explain))
 
@@ -121,6 +126,7 @@ def rank(classifier: str, format: str, explain: bool, device: str, output: str, 
     """
     from numforest.edits.classifier import Classifier, ranked
     from numforest.edits.ranking import questions
+    from numforest.view.records import printable
 
     model = Classifier.load(classifier)
     pairs, paths = pop_inputs(options, several_targets=True)
@@ -129,20 +135,20 @@ def rank(classifier: str, format: str, explain: bool, device: str, output: str, 
         for group in questions([decision.described.pair for decision in decisions]):
             question = " ".join(decisions[group[0]].described.pair.source.words)
             if format == "text":
-                print(plain(question), file=stream)
+                print(printable(question), file=stream)
             for place, decision in enumerate(ranked(decisions[k] for k in group), 1):
                 candidate = " ".join(decision.described.pair.target.words)
                 if format == "jsonl":
                     where = {"question": question, "candidate": candidate, "rank": place}
                     print(json.dumps(decision.to_dict(explain) | where), file=stream)
                 else:
-                    print(f"{place:>3}  {decision.probability:.3f}  {plain(candidate)}", file=stream)
+                    print(f"{place:>3}  {decision.probability:.3f}  {printable(candidate)}", file=stream)
                     stream.writelines(_remarks(decision, explain))
 
 
 def _remarks(decision: "Decision", explain: bool) -> Iterator[str]:
     if decision.described.message:
-        yield f"     ({plain(decision.described.message)})\n"
+        yield f"     ({decision.described.message})\n"
     if explain:
         shown, rest = decision.reasons[:_REASONS_SHOWN], decision.reasons[_REASONS_SHOWN:]
         yield from (f"    {reason.effect:+6.2f}  {reason.feature} = {reason.value:.3g}\n" for reason in shown)

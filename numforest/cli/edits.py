@@ -9,7 +9,7 @@ import click
 from numforest.cli.options import output_option
 from numforest.cli.output import open_output
 from numforest.cli.progress import track
-from numforest.cli.tree_options import plain, pop_inputs, tree_inputs
+from numforest.cli.tree_options import pop_inputs, tree_inputs
 
 
 @click.command("edits")
@@ -35,6 +35,7 @@ def command(
     from numforest.edits.search import EditSequence, find_edits
     from numforest.edits.tasks import batches, in_threads
     from numforest.formats.parsed_pairs import TreePair
+    from numforest.view.records import printable
 
     def render(pair: TreePair, sequence: EditSequence) -> str:
         source, target = " ".join(pair.source.words), " ".join(pair.target.words)
@@ -46,7 +47,7 @@ def command(
         lines = lines or [
             "     no edits" if sequence.found else f"     no sequence found: {sequence.failure}"
         ]
-        return "\n".join(map(plain, [f"pair {pair.id}", f"from {source}", f"to   {target}", *lines, ""]))
+        return "\n".join(map(printable, [f"pair {pair.id}", f"from {source}", f"to   {target}", *lines, ""]))
 
     def search(pair: TreePair) -> EditSequence:
         return find_edits(pair.source, pair.target, max_steps=max_steps, dummy_root=dummy_root)

@@ -77,8 +77,3 @@ def pop_inputs(options: dict[str, Any], several_targets: bool = False) -> Inputs
         raise click.UsageError(f"give {sentences}two files of trees, or one file of pairs")
     source, *targets = parse_texts(inputs, parser)
     return Inputs((TreePair(source, target, None, str(k)) for k, target in enumerate(targets)), paths)
-
-
-def plain(text: str) -> str:
-    """Keep users' words from acting on a terminal."""
-    return "".join(character if character.isprintable() else "\ufffd" for character in text)

@@ -1,86 +1,196 @@
-"""Features of a pair's phrase alignment, which the paper lacks."""
+"""Features of a pair's phrase alignment, which the paper lacks. The word lists are English."""
 
 import math
 import re
-from itertools import groupby
-from typing import TYPE_CHECKING
+from collections import Counter
+from functools import lru_cache
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
+import numpy as np
+
+from numforest.alignment import Alignment
+from numforest.alignment.result import Span
 from numforest.edits.features import tag_classes
 from numforest.formats.dependencies import DependencyTree
 
-if TYPE_CHECKING:
-    from numforest.alignment import Alignment
-
 Features = dict[str, float]
 
-_NEGATIONS = frozenset(
-    ["not", "n't", "n’t", "no", "never", "none", "nothing", "nobody", "neither", "nor", "cannot", "without"]
-)
-# The kind of word that answers a question, by the question's lemmas.
-_ASKS_FOR = {
-    "number": re.compile(
-        r"\b(when|how (many|much|long|old|far|often|fast|large|big|tall|high)"
-        r"|(what|which) (year|date|day|time|age|percent\w*))\b"
+_LEMMA_CLASSES = {
+    "negation": "not|n['’]t|no|never|none|nothing|nobody|neither|nor|cannot|without",
+    "hedge": "may|might|could|would|will|should|must|if|whether|plan|want|hope|expect|allege|deny|refuse|fail"
+    "|try|propose|possible",
+    "reporting verb": "say|tell|accord|report",
+    "punctuation mark": r"\W+",
+}
+_NAMING = ("noun", "proper noun", "pronoun", "number")
+_CLASSES = (*_NAMING, "verb", "modifier", *_LEMMA_CLASSES)
+_CONTENT = {"noun", "number", "verb", "modifier"}
+
+# What a question asks for: its wording, the class of word that answers it, and the words that lead up to one.
+_QUESTIONS = {
+    "a time": (r"when|(what|which) (year|date|day)", "number", None),
+    "an amount": (r"how (many|much|long|old|far|often|fast|large|big|tall|high)", "number", None),
+    "a name": (r"who|whom|whose|name", "proper noun", None),
+    "a place": (
+        r"where|(what|which) (country|city|state|town)",
+        "proper noun",
+        {"in", "at", "from", "near", "to", "of"},
     ),
-    "proper noun": re.compile(r"\b(who|whom|whose|where|name)\b"),
 }
 
 
+class _Side(NamedTuple):
+    tree: DependencyTree
+    classes: list[frozenset[str]]
+    weights: list[float]
+    links: dict[tuple[int, int], float]  # (own word, other side's word) -> score
+    phrases: list[Span]  # Those with a link.
+    above: np.ndarray  # [i, j] whether j is i or an ancestor of it
+    distances: np.ndarray  # [i, j] edges between two words
+
+
 def alignment_features(
-    alignment: "Alignment", trees: tuple[DependencyTree, DependencyTree], roles: tuple[str, str]
+    alignment: Alignment, trees: tuple[DependencyTree, DependencyTree], roles: tuple[str, str]
 ) -> Features:
     """Describe how much of each side is aligned, how faithfully, and what is left."""
+    if alignment.status == "error":
+        trees = DependencyTree.join([]), DependencyTree.join([])
     links = dict(zip(alignment.word_links, alignment.word_scores, strict=True))
     mirrored = {(j, i): score for (i, j), score in links.items()}
-    negated = [sum(lemma in _NEGATIONS for lemma in tree.lemmas) > 0 for tree in trees]
+    first = _side(trees[0], alignment.source.weights, links, [link.source for link in alignment.links])
+    second = _side(trees[1], alignment.target.weights, mirrored, [link.target for link in alignment.links])
+    negated = [any("negation" in classes for classes in side.classes) for side in (first, second)]
     features = {
         "similarity": alignment.similarity,
+        "cost a word": (alignment.cost or 0) / max(len(first.tree) + len(second.tree), 1),
         "non-compositional links": sum(not link.compositional for link in alignment.links),
         "negation on one side": negated[0] != negated[1],
     }
-    for side, (own, other, side_links) in enumerate([(*trees, links), (*trees[::-1], mirrored)]):
-        weights = (alignment.source, alignment.target)[side].weights or [0.0] * len(own)
-        found = _side_features(own, other, side_links, weights)
-        features |= {f"{roles[side]}: {name}": value for name, value in found.items()}
-    if roles[0] == "question":
-        features |= _answer_features(*trees, {j for _, j in links})
-    return features
+    for role, own, other in (roles[0], first, second), (roles[1], second, first):
+        partners = dict(sorted(own.links, key=own.links.__getitem__))  # Each word keeps its best link.
+        found = (
+            _kept(own, other, partners) | _left_out(own, other, partners) | _scattered(own, other, partners)
+        )
+        features |= {f"{role}: {name}": value for name, value in found.items()}
+    return features | _answered(first, second) if roles[0] == "question" else features
 
 
-def _side_features(
-    tree: DependencyTree, other: DependencyTree, links: dict[tuple[int, int], float], weights: list[float]
-) -> Features:
-    size = max(len(tree), 1)
-    scores = [0.0] * len(tree)
-    for (word, _), score in links.items():
-        scores[word] = max(scores[word], score)
-    linked = {word for word, _ in links}
-    same = {i for i, j in links if tree.lemmas[i] == other.lemmas[j]}
-    runs = [len(list(run)) for aligned, run in groupby(range(len(tree)), linked.__contains__) if not aligned]
-    features = {
-        "log length": math.log(size),
-        "coverage": sum(weight * score for weight, score in zip(weights, scores, strict=True)),
-        "coverage by the same lemma": sum(weights[word] for word in same),
-        "neighbours kept": len({i for i, j in links if (i + 1, j + 1) in links}) / size,
-        "heads kept": len({i for i, j in links if (tree.heads[i], other.heads[j]) in links}) / size,
-        "unaligned words": len(tree) - len(linked),
-        "longest unaligned run": max(runs, default=0),
+def _side(
+    tree: DependencyTree, weights: list[float], links: dict[tuple[int, int], float], phrases: list[Span]
+) -> _Side:
+    above = np.zeros((len(tree), len(tree)), np.float32)
+    words, heads = np.arange(len(tree)), np.array(tree.heads, int)
+    ancestors = words
+    while len(words):
+        above[words, ancestors] = 1
+        words, ancestors = words[heads[ancestors] >= 0], heads[ancestors][heads[ancestors] >= 0]
+    depths = above.sum(axis=1)
+    distances = depths[:, None] + depths - 2 * above @ above.T
+    return _Side(tree, list(map(_classes, tree.lemmas, tree.tags)), weights, links, phrases, above, distances)
+
+
+@lru_cache(1 << 16)
+def _classes(lemma: str, tag: str) -> frozenset[str]:
+    classes = tag_classes(tag) | {
+        name for name, lemmas in _LEMMA_CLASSES.items() if re.fullmatch(lemmas, lemma)
     }
-    for name in "noun", "verb", "proper noun", "number":
-        words = [word for word, tag in enumerate(tree.tags) if name in tag_classes(tag)]
-        features[f"unaligned {name}s"] = sum(word not in linked for word in words)
-    return features
+    return classes | {"content"} if classes & _CONTENT and lemma not in ("be", "have", "do") else classes
 
 
-def _answer_features(question: DependencyTree, answer: DependencyTree, linked: set[int]) -> Features:
-    """An answer holds a word of the kind asked for, which the question lacks."""
-    asked = " ".join(question.lemmas)
+def _kept(own: _Side, other: _Side, partners: dict[int, int]) -> Features:
+    """How much of a side is on the other: its words, their spelling, their order and their heads."""
+    tree, links, size = own.tree, own.links, max(len(own.tree), 1)
+    coverage = sum(own.weights[i] * links[i, j] for i, j in partners.items())
+    letters = _letter_triples(tree)
+    return {
+        "log length": math.log(size),
+        "coverage": coverage,
+        "log of what is uncovered": math.log(1.02 - min(coverage, 1)),
+        "coverage by equal lemmas": sum(
+            own.weights[i] for i, j in partners.items() if tree.lemmas[i] == other.tree.lemmas[j]
+        ),
+        "letter triples kept": len(letters & _letter_triples(other.tree)) / max(len(letters), 1),
+        "word pairs kept": len({i for i, j in links if (i + 1, j + 1) in links}) / size,
+        "word triples kept": len({i for i, j in links if (i + 1, j + 1) in links and (i + 2, j + 2) in links})
+        / size,
+        "heads kept": len({i for i, j in links if (tree.heads[i], other.tree.heads[j]) in links}) / size,
+        "phrases linked": sum(end - start > 1 for start, end in own.phrases) / size,
+    }
+
+
+def _letter_triples(tree: DependencyTree) -> set[str]:
+    text = " ".join(tree.words).lower()
+    return {text[start : start + 3] for start in range(len(text) - 2)}
+
+
+def _left_out(own: _Side, other: _Side, partners: dict[int, int]) -> Features:
+    """What is unaligned, and which of the words that name things are aligned to another word."""
+    tree = own.tree
+    runs = [list(run) for linked, run in groupby(range(len(tree)), partners.__contains__) if not linked]
+    unaligned = [word for run in runs for word in run]
+    missing = Counter(name for word in unaligned for name in own.classes[word])
+    changed = Counter(
+        name for i, j in partners.items() if tree.lemmas[i] != other.tree.lemmas[j] for name in own.classes[i]
+    )
+    return {
+        "unaligned words": len(unaligned),
+        "longest unaligned run": max(map(len, runs), default=0),
+        "unaligned roots": sum(tree.heads[word] < 0 for word in unaligned),
+        **{f"unaligned {name}s": math.log1p(missing[name]) for name in _CLASSES},
+        **{f"changed {name}s": math.log1p(changed[name]) for name in _NAMING},
+    }
+
+
+def _scattered(own: _Side, other: _Side, partners: dict[int, int]) -> Features:
+    """Whether the aligned content words hang together: in the other tree, and in this one."""
+    words = sorted(word for word in partners if "content" in own.classes[word])
+    stretches = [
+        math.log1p(max(other.distances[partners[a], partners[b]] - own.distances[a, b], 0))
+        for a, b in pairwise(words)
+    ]
+    over = [
+        own.classes[word]
+        for word in np.flatnonzero(own.above[words].any(axis=0)).tolist()
+        if word not in partners
+    ]
+    return {
+        "mean stretch": sum(stretches) / max(len(stretches), 1),
+        "greatest stretch": max(stretches, default=0),
+        "gaps between aligned words": math.log1p(sum(b - a - 1 for a, b in pairwise(words))),
+        "unaligned words over aligned ones": math.log1p(sum("content" in classes for classes in over)),
+        "hedge over aligned words": any("hedge" in classes for classes in over),
+    }
+
+
+def _answered(question: _Side, answer: _Side) -> Features:
+    """An answer has a new word of the kind asked for, close in its tree to the question's words."""
+    asked, lemmas = " ".join(question.tree.lemmas), answer.tree.lemmas
+    linked = {word for word, _ in answer.links}
+    new = [
+        word for word, lemma in enumerate(lemmas) if word not in linked and lemma not in question.tree.lemmas
+    ]
     features: Features = {}
-    for kind, pattern in _ASKS_FOR.items():
-        wanted = pattern.search(asked) is not None
-        new = [
-            word for word, tag in enumerate(answer.tags) if word not in linked and kind in tag_classes(tag)
+    fitting: list[int] = []
+    typed = False
+    for kind, (wording, word_class, leads) in _QUESTIONS.items():
+        wanted = re.search(rf"\b({wording})\b", asked) is not None
+        words = [
+            w
+            for w in new
+            if wanted
+            and word_class in answer.classes[w]
+            and (not leads or leads.intersection(lemmas[w - 1 : w]))
         ]
-        features[f"asks for a {kind}"] = wanted
-        features[f"asks for a {kind} and gets one"] = wanted and bool(new)
-    return features
+        features |= {f"asks for {kind}": wanted, f"asks for {kind} and gets one": bool(words)}
+        fitting, typed = fitting + words, typed or wanted
+    if not typed:
+        fitting = [word for word in new if "proper noun" in answer.classes[word]]
+    pull = np.zeros(len(lemmas))
+    for (word, partner), score in answer.links.items():
+        pull[word] += question.weights[partner] * score
+    return features | {
+        "closeness of a fitting word": (np.maximum(answer.distances[fitting], 1) ** -0.5 @ pull).max(
+            initial=0
+        )
+    }

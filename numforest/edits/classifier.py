@@ -36,6 +36,11 @@ class Described(NamedTuple):
     def found(self) -> bool:
         return not self.features["no sequence found"]
 
+    @property
+    def unknown(self) -> Sequence[str]:
+        """The counts that a failed search leaves at zero. Taken as they are, they would suggest equal trees."""
+        return () if self.found else EDIT_FEATURES[:-1]
+
 
 def describe(pairs: Iterable[TreePair], task: Task, aligner: Aligner | None) -> Iterator[Described]:
     """Compute the pairs' features, lazily and in order. Without an aligner they are the paper's 33."""
@@ -86,7 +91,7 @@ class Decision:
     @property
     def reasons(self) -> list[Reason]:
         """Every feature, the most telling first."""
-        return sorted(self.classifier.weigh(self.described.features), key=lambda reason: -abs(reason.effect))
+        return sorted(self.classifier.weigh(self.described), key=lambda reason: -abs(reason.effect))
 
     def to_dict(self, explain: bool = False) -> dict[str, Any]:
         record: dict[str, Any] = {
@@ -154,7 +159,10 @@ class Classifier:
         names = list(examples[0].features if aligner else EDIT_FEATURES)
         values = np.array([[example.features[name] for name in names] for example in examples], float)
         pairs = [example.pair for example in examples]
-        means, scales = values.mean(axis=0), values.std(axis=0)
+        unknown = [[name in example.unknown for name in names] for example in examples]
+        means = np.ma.array(values, mask=unknown).mean(axis=0).filled(0)
+        values = np.where(unknown, means, values)
+        scales = values.std(axis=0)
         scales[scales < 1e-9] = 1
         weights, intercept = _regress((values - means) / scales, pairs)
         return cls(
@@ -200,16 +208,21 @@ class Classifier:
         return ranked(self.predict_many((asked, candidate) for candidate in candidates))
 
     def decide(self, described: Described) -> Decision:
-        score = self.intercept + sum(reason.effect for reason in self.weigh(described.features))
+        score = self.intercept + sum(reason.effect for reason in self.weigh(described))
         return Decision(described, score, self)
 
-    def weigh(self, features: dict[str, float]) -> list[Reason]:
-        if unknown := self.weights.keys() - features.keys():
-            raise InputError(f"the classifier uses the unknown feature {min(unknown)!r}; train it again")
-        return [
-            Reason(name, float(features[name]), weight, weight * (features[name] - self.means[name]))
-            for name, weight in self.weights.items()
-        ]
+    def weigh(self, described: Described) -> list[Reason]:
+        """Return each feature's effect. Counts that a failed search left unknown have none."""
+        features, unknown = described.features, described.unknown
+        if strange := self.weights.keys() - features.keys():
+            raise InputError(f"the classifier uses the unknown feature {min(strange)!r}; train it again")
+        reasons = []
+        for name, weight in self.weights.items():
+            value = float(features[name])
+            reasons.append(
+                Reason(name, value, weight, 0.0 if name in unknown else weight * (value - self.means[name]))
+            )
+        return reasons
 
     def _watch_edges(self, pairs: Iterator[TreePair]) -> Iterator[TreePair]:
         """Say once if the trees seem to come from another parser than the training trees did."""

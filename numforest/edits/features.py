@@ -17,6 +17,7 @@ TAG_CLASSES = {
     "pronoun": "PRP.*|PRON",
     "verb": "VB.*|VERB|AUX",
     "number": "CD|NUM",
+    "modifier": "JJ.*|RB.*|ADJ|ADV",
 }
 # The labels of the MST parser, then Stanford's, spaCy's and Universal Dependencies'. In MST's trees VC
 # joins an auxiliary and its verb; the others draw that edge the other way, as aux.

@@ -119,7 +119,7 @@ def _parse_table(table: Iterator[Pair], path: FilePath, parser: str) -> Iterator
 
 
 def _label(text: str, path: FilePath, line: int) -> bool:
-    label = _LABELS.get(re.sub(r"[.,]0+$", "", text.strip().lower()))
+    label = _LABELS.get(re.sub(r"([.,]0+)?(e\+0+)?$", "", text.strip().lower()))
     if label is None:
         raise InputError(f"the label {text[:40]!r} is not one of {', '.join(_LABELS)}", path, line)
     return label

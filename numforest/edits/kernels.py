@@ -44,6 +44,7 @@ _FIELDS = "lemma tag edge side parent before after first kept filled changed ins
 NODE = np.dtype([(field, np.uint16) for field in _FIELDS.split()])
 
 Nodes = Any  # An array of NODE.
+Slot = Any  # A position in that array, as Python's or NumPy's integer.
 Move = tuple[int, int, int, int]
 
 
@@ -87,7 +88,7 @@ def _attach(nodes: Nodes, node: int, parent: int, side: int, before: int) -> Non
 
 
 @loop
-def _neighbour(nodes: Nodes, node: int, parent: int, side: int, position: int) -> int:
+def _neighbour(nodes: Nodes, node: Slot, parent: Slot, side: int, position: int) -> int:
     """Return the child that `node` would follow as the FIRST or LAST on one side of `parent`."""
     if side == LEFT and position == LAST:
         return 0
@@ -160,7 +161,7 @@ def _apply(nodes: Nodes, move: Move, target_size: int) -> tuple[int, int]:
 
 
 @loop
-def _postorder(nodes: Nodes, root: int, order: NDArray[np.uint16]) -> int:
+def _postorder(nodes: Nodes, root: Slot, order: NDArray[np.uint16]) -> int:
     """Write the nodes under `root` to `order`, and return how many they are."""
     count, node = 0, root
     while True:
@@ -314,6 +315,12 @@ def _kernel_changes(nodes: Nodes, table: Table, move: Move, first_target: int) -
     return cross - lost_cross, own - lost_own
 
 
+@inlined
+def _sides(parent: Any) -> range:
+    """The sides on which a node may take a child."""
+    return range(RIGHT if parent.lemma == DUMMY else LEFT, NO_SIDE)
+
+
 @part
 def _count_pairs(nodes: Nodes, tree: NDArray[np.uint16], n_lemmas: int) -> NDArray[np.int16]:
     """Count a tree's [lemma, parent lemma] pairs. The last column has each lemma's total."""
@@ -339,7 +346,7 @@ def _moves(nodes: Nodes, tree: NDArray[np.uint16], first_target: int, pairs: NDA
             moves.append((DELETE_LEAF, node, 0, NO_SIDE))
         elif not nodes[this.first].after:
             moves.append((DELETE_MERGE, node, 0, NO_SIDE))
-        for side in range(nodes[this.parent].lemma == DUMMY, 2):
+        for side in _sides(nodes[this.parent]):
             if not anchored:
                 moves.append((NEW_ROOT, node, 0, side))
             last = _neighbour(nodes, node, np.int64(this.parent), side, LAST)
@@ -368,7 +375,7 @@ def _moves(nodes: Nodes, tree: NDArray[np.uint16], first_target: int, pairs: NDA
                     moves.append((INSERT_PARENT, node, model, LEFT))
                     moves.append((INSERT_PARENT, node, model, RIGHT))
             if insertable and this.lemma == above:
-                for side in range(above == DUMMY, 2):
+                for side in _sides(this):
                     moves.append((INSERT_CHILD, node, model, side))
 
     for slot in tree:
@@ -379,7 +386,7 @@ def _moves(nodes: Nodes, tree: NDArray[np.uint16], first_target: int, pairs: NDA
             while ancestor and ancestor != slot:
                 ancestor = nodes[ancestor].parent
             if not ancestor:
-                for side in range(nodes[parent].lemma == DUMMY, 2):
+                for side in _sides(nodes[parent]):
                     moves.append((MOVE_SUBTREE, np.int64(slot), np.int64(parent), side))
     return moves
 

@@ -43,10 +43,11 @@ def _sentence(rows: list[tuple[int, str]], path: FilePath) -> DependencyTree:
         fields = [field.strip() for field in line.split("\t")]
         if _NOT_A_WORD.fullmatch(fields[0]):
             continue
-        if len(fields) < 8:
-            raise InputError(
-                f"a CoNLL-U line has 10 fields separated by tabs, not {len(fields)}", path, number
+        if len(fields) < 8 or any(fields[10:]):
+            problem = (
+                f"a CoNLL-U line has 10 fields separated by tabs and ends in a line feed; found {len(fields)}"
             )
+            raise InputError(problem, path, number)
         index, word, lemma, upos, xpos, _, head, edge = fields[:8]
         if index != str(len(numbers) + 1):
             hint = "; a blank line must end each sentence" if index == "1" else ""

@@ -73,6 +73,12 @@ def test_empty_and_oversized_sides_are_decided_and_flagged(paraphrase):
     assert "1,005" in decisions[2]["message"]
 
 
+def test_a_failed_search_does_not_pass_for_equal_trees():
+    model = Classifier.train(labelled_pairs(), "entailment", False)
+    assert model.predict(CLAIM, CLAIM).probability > 0.9
+    assert model.predict(CLAIM.join([UNRELATED] * 201), CLAIM).probability == pytest.approx(0.5, abs=0.2)
+
+
 def test_trees_of_another_parser_get_a_warning(paraphrase, caplog):
     other = tree_of("rain/NN/SUB/2 fell/VBD/ROOT/0")
     assert len(list(paraphrase.predict_many([(other, other)] * 3))) == 3

@@ -1,9 +1,12 @@
+import math
 from itertools import permutations
 
 import numpy as np
 import pytest
 
+from numforest import Aligner
 from numforest.edits import Edit, EditSequence
+from numforest.edits.alignment_features import alignment_features
 from numforest.edits.features import EDIT_FEATURES, edge_classes, edit_features, numbers_differ
 from numforest.edits.ranking import rank_quality
 from numforest.edits.search import Node
@@ -60,6 +63,39 @@ def test_edge_classes_cover_mst_stanford_and_ud(name, edges):
 def test_numbers_differ_by_over_five_percent():
     pairs = [("1,000", "1040"), ("100", "110"), ("two", "three"), ("0", "0.0")]
     assert [numbers_differ(*pair) for pair in pairs] == [False, True, True, False]
+
+
+def aligned(first, second, roles):
+    return alignment_features(Aligner("lexical").align(first.words, second.words), (first, second), roles)
+
+
+def test_alignment_features_name_what_is_left_out():
+    premise = tree_of("Bo/NNP/SUB/2 denied/VBD/ROOT/0 Ada/NNP/SUB/4 sold/VBD/SBAR/2 plums/NNS/OBJ/4")
+    hypothesis = tree_of("Ada/NNP/SUB/2 sold/VBD/ROOT/0 40/CD/NMOD/4 plums/NNS/OBJ/2")
+    features = aligned(premise, hypothesis, ("premise", "hypothesis"))
+    expected = {
+        "premise: unaligned words": 2,
+        "premise: unaligned roots": 1,
+        "premise: unaligned proper nouns": math.log(2),
+        "premise: hedge over aligned words": True,
+        "premise: heads kept": 2 / 5,
+        "hypothesis: unaligned numbers": math.log(2),
+        "hypothesis: unaligned verbs": 0,
+        "hypothesis: word pairs kept": 1 / 4,
+        "hypothesis: gaps between aligned words": math.log(2),
+        "hypothesis: greatest stretch": 0,
+        "negation on one side": False,
+    }
+    assert {name: features[name] for name in expected} == pytest.approx(expected)
+
+
+def test_an_answer_needs_a_new_word_of_the_kind_asked_for():
+    question = tree_of("Where/WRB/VMOD/3 Ada/NNP/SUB/3 sold/VBD/ROOT/0 plums/NNS/OBJ/3")
+    placeless = tree_of("Ada/NNP/SUB/2 sold/VBD/ROOT/0 Bo/NNP/OBJ/2 plums/NNS/OBJ/2")
+    good, bad = (aligned(question, answer, ("question", "answer")) for answer in (SOURCE, placeless))
+    assert (good["asks for a place"], good["asks for a time and gets one"]) == (True, False)
+    assert (good["asks for a place and gets one"], bad["asks for a place and gets one"]) == (True, False)
+    assert good["closeness of a fitting word"] > bad["closeness of a fitting word"] == 0
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 from collections import Counter
 
 import numpy as np
@@ -11,6 +14,7 @@ from numforest.errors import TooLargeError
 from numforest.formats.dependencies import DependencyTree
 from numforest.formats.parsed_pairs import read_dat
 from tests.edits import naive
+from tests.edits.corpus import conllu
 from tests.edits.naive import random_tree, tree_of
 
 A = tree_of("dog/NN/SUB/2 chase/VBD/ROOT/0 cat/NN/OBJ/2")
@@ -92,6 +96,31 @@ def test_sequences_turn_every_source_of_msrp_into_its_target(shared):
     results = [right for both in in_threads(check, pairs, None) for right in both]
     assert all(results)
     assert len(results) > 0.98 * 11_602
+
+
+def test_the_uncompiled_search_agrees_and_stays_in_bounds(write):
+    rng = np.random.default_rng(2)
+    files = [
+        write(conllu(random_tree(rng, size, 1 + size % 2) for size in range(1, 7)), name) for name in "ab"
+    ]
+    command = [
+        sys.executable,
+        "-W",
+        "error::RuntimeWarning",
+        "-m",
+        "numforest",
+        "edits",
+        "--max-steps=10",
+        *files,
+    ]
+    compiled, uncompiled = (
+        subprocess.run(
+            command, env=os.environ | {"NUMBA_DISABLE_JIT": off}, capture_output=True, check=True
+        ).stdout
+        for off in "01"
+    )
+    assert compiled == uncompiled
+    assert b"RELABEL" in compiled
 
 
 def test_short_sequences():
