@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from numforest.cli.options import INPUT_FILE, aligner_options, make_aligner, output_option
+from numforest.cli.options import INPUT_FILE, _group, aligner_options, make_aligner, output_option
 from numforest.cli.output import check_output, open_output
 from numforest.cli.progress import track
-from numforest.cli.tree_options import pop_inputs, tree_inputs
+from numforest.cli.tree_options import format_option, labelled_inputs, pop_inputs, tree_inputs
 
 if TYPE_CHECKING:
     from numforest.edits.classifier import Decision
@@ -18,8 +18,8 @@ _REASONS_SHOWN = 8
 
 _classifier = click.argument("classifier", type=INPUT_FILE)
 _device = click.option("--device", default="cpu", metavar="DEVICE", help="cpu (the default), cuda or cuda:N.")
-_format = click.option("--format", type=click.Choice(["text", "jsonl"]), default="text", show_default=True)
 _explain = click.option("--explain", is_flag=True, help="Show what each feature adds to the log-odds.")
+_deciding = _group(_classifier, tree_inputs, format_option, _explain, _device, output_option)
 
 
 @click.group("classify")
@@ -39,7 +39,7 @@ def command() -> None:
 @click.option(
     "-o", "--output", type=click.Path(dir_okay=False), required=True, help="The JSON file to write."
 )
-@tree_inputs(labelled=True)
+@labelled_inputs
 @aligner_options
 def train(task: str, features: str, output: str, **options: Any) -> None:
     """Train a classifier on labelled pairs.
@@ -60,7 +60,7 @@ def train(task: str, features: str, output: str, **options: Any) -> None:
 
 @command.command("eval")
 @_classifier
-@tree_inputs(labelled=True)
+@labelled_inputs
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 @_device
 def evaluate(classifier: str, as_json: bool, device: str, **options: Any) -> None:
@@ -80,12 +80,7 @@ def evaluate(classifier: str, as_json: bool, device: str, **options: Any) -> Non
 
 
 @command.command()
-@_classifier
-@tree_inputs()
-@_format
-@_explain
-@_device
-@output_option
+@_deciding
 def apply(classifier: str, format: str, explain: bool, device: str, output: str, **options: Any) -> None:
     """Print each pair's id, label and probability.
 
@@ -113,12 +108,7 @@ def apply(classifier: str, format: str, explain: bool, device: str, output: str,
 
 
 @command.command()
-@_classifier
-@tree_inputs()
-@_format
-@_explain
-@_device
-@output_option
+@_deciding
 def rank(classifier: str, format: str, explain: bool, device: str, output: str, **options: Any) -> None:
     """List each question's candidates, best first.
 

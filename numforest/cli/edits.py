@@ -9,12 +9,12 @@ import click
 from numforest.cli.options import output_option
 from numforest.cli.output import open_output
 from numforest.cli.progress import track
-from numforest.cli.tree_options import pop_inputs, tree_inputs
+from numforest.cli.tree_options import format_option, pop_inputs, tree_inputs
 
 
 @click.command("edits")
-@tree_inputs()
-@click.option("--format", type=click.Choice(["text", "jsonl"]), default="text", show_default=True)
+@tree_inputs
+@format_option
 @click.option(
     "--max-steps",
     type=click.IntRange(1, 10_000),

@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from numforest.cli.options import INPUT_FILE, Command, pop_layout, table_options
+from numforest.cli.options import INPUT_FILE, _group, pop_layout, table_options
 from numforest.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,31 +15,23 @@ if TYPE_CHECKING:
 
 _FILE_NAME = re.compile(r"\S+\.(conllu?|xml|enju|dat|txt|tsv|csv|jsonl)(\.gz)?", re.IGNORECASE)
 
-
-def tree_inputs(labelled: bool = False) -> Callable[[Command], Command]:
-    options = [
-        click.argument("inputs", nargs=-1),
-        click.option("--pairs", type=INPUT_FILE, help="A table of pairs, or a parsed corpus (.dat, TREC)."),
-        click.option(
-            "--documents", is_flag=True, help="In CoNLL-U, a side runs from one `# newdoc` to the next."
-        ),
-        click.option(
-            "--parser", default="en_core_web_sm", show_default=True, help="spaCy's pipeline for text."
-        ),
-        table_options,
-    ]
-    if labelled:
-        options += [
-            click.option("--label-column", metavar="COLUMN", help="Likewise for the labels."),
-            click.option("--labels", type=INPUT_FILE, help="For two files of trees: a label a line."),
-        ]
-
-    def decorate(command: Command) -> Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
+tree_inputs = _group(
+    click.argument("inputs", nargs=-1),
+    click.option("--pairs", type=INPUT_FILE, help="A table of pairs, or a parsed corpus (.dat, TREC)."),
+    click.option(
+        "--documents", is_flag=True, help="In CoNLL-U, a side runs from one `# newdoc` to the next."
+    ),
+    click.option("--parser", default="en_core_web_sm", show_default=True, help="spaCy's pipeline for text."),
+    table_options,
+)
+labelled_inputs = _group(
+    tree_inputs,
+    click.option("--label-column", metavar="COLUMN", help="Likewise for the labels."),
+    click.option("--labels", type=INPUT_FILE, help="For two files of trees: a label a line."),
+)
+format_option = click.option(
+    "--format", type=click.Choice(["text", "jsonl"]), default="text", show_default=True
+)
 
 
 class Inputs(NamedTuple):
@@ -48,7 +40,7 @@ class Inputs(NamedTuple):
 
 
 def pop_inputs(options: dict[str, Any], several_targets: bool = False) -> Inputs:
-    """Take `tree_inputs` out of a command's `options`, and start reading them."""
+    """Take `tree_inputs` or `labelled_inputs` out of a command's `options`, and start reading them."""
     from numforest.edits.inputs import parse_texts, read_tree_files, read_tree_pairs
     from numforest.formats.parsed_pairs import TreePair
 

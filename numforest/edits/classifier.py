@@ -38,7 +38,7 @@ class Described(NamedTuple):
 
     @property
     def unknown(self) -> Sequence[str]:
-        """The counts that a failed search leaves at zero. Taken as they are, they would suggest equal trees."""
+        """The counts that a failed search leaves at zero, which would suggest equal trees."""
         return () if self.found else EDIT_FEATURES[:-1]
 
 
