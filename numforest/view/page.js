@@ -143,6 +143,7 @@ function layOutTree(detail, side) {
 
 function drawTrees(figure, detail) {
   figure.append(layOutTree(detail, 0), layOutTree(detail, 1));
+  figure.style.gap = `${Math.min(50 + figure.offsetWidth / 20, 180)}px`;
   const origin = figure.getBoundingClientRect();
   const measure = (made) => {
     const { x, y, width, height } = made.getBoundingClientRect();
@@ -177,6 +178,12 @@ function drawTrees(figure, detail) {
       const bracket = `M${first.x} ${first.y}V${corner}q0 ${y - corner} 8 ${y - corner}H${last.x - 8}q8 0 8 ${corner - y}V${last.y}`;
       addPath(bracket + children.slice(1, -1).map((child) => `M${child.x} ${y}V${child.y}`).join(""), node);
     }
+  }
+  // Shrink to fit while the words stay legible; past that, the figure scrolls.
+  const scale = Math.max(figure.parentElement.clientWidth / origin.width, 0.7);
+  if (scale < 1) {
+    figure.style.transform = `scale(${scale})`;
+    figure.style.margin = `0 ${(scale - 1) * origin.width}px ${(scale - 1) * origin.height}px 0`;
   }
 }
 

@@ -10,16 +10,16 @@ from rich.cells import cell_len, chop_cells
 from numforest.view.records import SIDES, Record, Span, printable
 
 _BOLD, _DIM = "1", "2"
-_STYLES = {"reworded": "33", "moved": "36", "dropped": "31", "added": "32", "unaligned": _DIM}
-_LONGEST_PHRASE = 9  # Words; of a longer phrase that only groups other rows, the table shows both ends.
+_STYLES = {"reworded": "33", "moved": "36", "dropped": "31", "added": "32"}
+_LONGEST_PHRASE = 10  # Words; of a longer phrase that only groups other rows, the table shows both ends.
 _WORD = re.compile(r"[^ ]+")
 
 
 class _Row(NamedTuple):
     source: Span | None
     target: Span | None
-    score: float | None
-    kind: str  # That of a change, "unaligned", or nothing for a link over other rows.
+    score: str
+    kind: str  # That of a change, or nothing for a link over other rows.
     notes: list[str]
 
 
@@ -42,49 +42,54 @@ def render(record: Record, width: int = 100, colour: bool = False) -> str:
         lines += _paragraph(sign, record[side]["text"], marks, width, colour)
     if rows := _rows(record):
         lines += ["", *_table(record, rows, width, colour)]
+    notes = ["* non-compositional"] if any(row.score.endswith("*") for row in rows) else []
+    for side in SIDES:
+        if phrases := _unaligned(record, side):
+            notes.append(f"unaligned as a whole in the {side}: {' · '.join(phrases)}")
+    for note in notes:
+        lines += _paragraph("  ", note, [(0, len(note), _DIM)], width, colour)
     return "\n".join(lines) + "\n"
 
 
-def _rows(record: Record) -> list[_Row]:
-    """List the changes, and the links and unaligned phrases around them, in source order.
+def _inner_ends(record: Record, side: str) -> dict[int, int]:
+    """Map each word of a phrase that was copied, moved, dropped or added to the end of that phrase.
 
-    The inside of a phrase that was copied, moved, dropped or added says nothing new, and is left out.
+    What lies inside such a phrase says nothing new, and is left out.
     """
-    rows: dict[tuple[Span | None, Span | None], _Row] = {}
-    # For each word in such a phrase, where the phrase ends.
-    settled: dict[str, dict[int, int]] = {"source": {}, "target": {}}
+    spans = (change[side] for change in record["changes"] if change[side] and change["kind"] != "reworded")
+    return {word: end for start, end in spans for word in range(start, end)}
 
-    def add(source: list[int] | None, target: list[int] | None, score: float | None, kind: str) -> list[str]:
-        key = (source and (source[0], source[1])) or None, (target and (target[0], target[1])) or None
-        return rows.setdefault(key, _Row(*key, score, kind, [kind] if kind else [])).notes
 
+def _rows(record: Record) -> list[_Row]:
+    """List the changes and the links around them, in source order, the added phrases last."""
+    rows = {}
     for change in record["changes"]:
-        notes = add(change["source"], change["target"], change["score"], change["kind"])
-        if change["moved"] and change["kind"] != "moved":
-            notes.append("moved")
+        source, target = (change[side] and tuple(change[side]) for side in SIDES)
+        notes = [change["kind"], *["moved"] * (change["moved"] and change["kind"] != "moved")]
         notes += [f"{flag} differs" for flag in change["flags"]]
-        for side in SIDES:
-            if change[side] and change["kind"] != "reworded":
-                settled[side].update(dict.fromkeys(range(*change[side]), change[side][1]))
-
-    def is_new(side: str, span: list[int]) -> bool:
-        return settled[side].get(span[0], 0) < span[1]
-
+        score = "" if change["score"] is None else f"{change['score']:.2f}"
+        rows[source, target] = _Row(source, target, score, change["kind"], notes)
+    ends = _inner_ends(record, "source")
     for link in record["links"]:
-        source, target = link["source"], link["target"]
-        if (tuple(source), tuple(target)) in rows or is_new("source", source) or is_new("target", target):
-            notes = add(source, target, link["score"], "")
-            if not link["compositional"]:
-                notes.append("non-compositional")
+        source, target = tuple(link["source"]), tuple(link["target"])
+        if (source, target) in rows or ends.get(source[0], 0) < source[1]:
+            score = f"{link['score']:.2f}" + ("" if link["compositional"] else "*")
+            row = rows.get((source, target), _Row(source, target, "", "", []))
+            rows[source, target] = row._replace(score=score)
             if any(link[side] in record[side].get("overruled", ()) for side in SIDES):
-                notes.append("overrules 1-best")
-    for span in record["unaligned"]["source"]:
-        if is_new("source", span):
-            add(span, None, None, "unaligned")
-    for span in record["unaligned"]["target"]:
-        if is_new("target", span):
-            add(None, span, None, "unaligned")
+                row.notes.append("overrules 1-best")
     return sorted(rows.values(), key=_reading_order)
+
+
+def _unaligned(record: Record, side: str) -> list[str]:
+    """List the largest phrases of several words that have no link, though parts of them may."""
+    ends = _inner_ends(record, side)
+    phrases, reached = [], 0
+    for start, end in sorted(record["unaligned"][side], key=lambda span: (span[0], -span[1])):
+        if start >= reached and ends.get(start, start + 1) < end:
+            phrases.append(_phrase(record[side], (start, end), shorten=True))
+            reached = end
+    return phrases
 
 
 def _reading_order(row: _Row) -> tuple[bool, int, int]:
@@ -95,9 +100,9 @@ def _reading_order(row: _Row) -> tuple[bool, int, int]:
 def _table(record: Record, rows: list[_Row], width: int, colour: bool) -> Iterator[str]:
     cells = [
         [
-            _phrase(record["source"], row.source, row.kind),
-            _phrase(record["target"], row.target, row.kind),
-            "" if row.score is None else f"{row.score:.2f}",
+            _phrase(record["source"], row.source, shorten=not row.kind),
+            _phrase(record["target"], row.target, shorten=not row.kind),
+            row.score,
             ", ".join(row.notes),
         ]
         for row in rows
@@ -123,12 +128,12 @@ def _table(record: Record, rows: list[_Row], width: int, colour: bool) -> Iterat
             yield "  " + _paint("  ".join(padded).rstrip(), style, colour)
 
 
-def _phrase(side: Record, span: Span | None, kind: str) -> str:
+def _phrase(side: Record, span: Span | None, shorten: bool = False) -> str:
     if span is None:
         return "—"
     start, end = span
-    if end - start > _LONGEST_PHRASE and kind in ("", "unaligned"):
-        return f"{_phrase(side, (start, start + 3), kind)} … {_phrase(side, (end - 3, end), kind)}"
+    if shorten and end - start > _LONGEST_PHRASE:
+        return f"{_phrase(side, (start, start + 3))} … {_phrase(side, (end - 3, end))}"
     return printable(side["text"][side["offsets"][start][0] : side["offsets"][end - 1][1]])
 
 

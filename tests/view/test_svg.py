@@ -1,0 +1,71 @@
+import itertools
+
+import pytest
+from lxml import etree
+
+from numforest import Aligner
+from numforest.view.figure import UNALIGNED, plan_figure
+from numforest.view.svg import draw
+from tests.view.records import ATTACK, failed, make_record, painter, word_for_word
+
+
+def elements(record, tag):
+    return etree.fromstring(draw(record).encode()).findall("{http://www.w3.org/2000/svg}" + tag)
+
+
+def test_linked_phrases_match_and_the_others_are_grey():
+    record = painter()
+    source, target = ({(n.start, n.end): n for n in nodes} for nodes in plan_figure(record)[:2])
+    for link in record["links"]:
+        above, below = source[tuple(link["source"])], target[tuple(link["target"])]
+        assert above.colour == below.colour != UNALIGNED and above.number == below.number
+        assert above.dashed == below.dashed == (not link["compositional"])
+    assert (
+        sorted([*span] for span, n in source.items() if n.colour == UNALIGNED)
+        == record["unaligned"]["source"]
+    )
+    assert [span for span, node in source.items() if node.overruled] == [(3, 5)]
+    assert sorted(node.number for node in source.values() if node.number) == [1, 2, 3]
+
+
+def test_the_source_tree_is_above_and_the_target_tree_below():
+    heights = {}
+    for text in elements(painter(), "text"):
+        heights.setdefault(text.text, []).append(float(text.get("y")))
+    order = [heights["S 1"][0], *heights["★ VP 3"], *heights["old"], *heights["died"], heights["S 1"][1]]
+    assert order == sorted(order)
+    assert {"non-compositional", "overrules the 1-best parse", "unaligned"} <= heights.keys()
+    assert sum("stroke-dasharray" in path.attrib for path in elements(painter(), "path")) == 1
+
+
+def test_nothing_overlaps_or_leaves_the_picture():
+    paper, *boxes = (
+        [float(rect.get(name, 0)) for name in ("x", "y", "width", "height")]
+        for rect in elements(painter(), "rect")
+    )
+    assert all(x > 0 and y > 0 and x + w < paper[2] and y + h < paper[3] for x, y, w, h in boxes)
+    for (x, y, w, h), (x2, y2, w2, h2) in itertools.combinations(boxes, 2):
+        assert x + w <= x2 or x2 + w2 <= x or y + h <= y2 or y2 + h2 <= y
+
+
+def test_words_stay_text():
+    record = word_for_word([ATTACK, "a&b", "\x00\ud800"], ["]]>"])
+    assert {ATTACK, "a&b", "\ufffd\ufffd", "]]>"} <= {text.text for text in elements(record, "text")}
+
+
+@pytest.mark.parametrize(
+    ("record", "shown"),
+    [
+        (failed(), "error: too long"),
+        (make_record([], ["alone"]), "alone"),
+        (make_record("(S (N a) " * 999 + "(N last)" + ")" * 999, ["a"]), "last"),
+    ],
+    ids=["error", "empty side", "deep"],
+)
+def test_any_pair_can_be_drawn(record, shown):
+    assert shown in [text.text for text in elements(record, "text")]
+
+
+def test_a_notebook_shows_an_alignment():
+    alignment = Aligner(model="lexical").align("Bees hum.", "The bees hum.")
+    assert alignment._repr_svg_() == alignment.to_svg() == draw(alignment.to_dict())
