@@ -12,8 +12,8 @@ from numforest.errors import InputError
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float64]
 
-# Far beyond any real score, yet sums and products of two such numbers cannot overflow.
-LARGEST = 1e100
+# Far beyond any real score, yet sums of such numbers do not overflow even float32.
+LARGEST = 1e30
 
 _SOUND, _POINTERS, _SPAN, _ROOT, _BARREN, _WEIGHT, _CHILD, _WORD, _TILING, _CYCLE = range(10)
 _PROBLEMS = {
@@ -77,7 +77,7 @@ def check_and_sort(
     if problem == _SOUND:
         node, edge, order, level_ptr = _sort_by_height(edge_ptr, child_ptr, children)
         if node < 0:
-            return np.frombuffer(order.tobytes(), np.int32), np.frombuffer(level_ptr.tobytes(), np.int32)
+            return np.frombuffer(order.tobytes(), np.int32), level_ptr
         problem = _CYCLE
     below = children[child_ptr[edge] : child_ptr[edge + 1]].tolist() if edge >= 0 else []
     error = ForestError(

@@ -33,7 +33,7 @@ class Forest:
     children: Ints
     log_weights: Floats
     order: Ints  # the nodes that the root reaches, children before parents
-    arrays: walks.Arrays  # what the kernels take
+    block: Ints  # a copy of the structure in one piece, which the kernels take
     n_nodes: int
     n_edges: int
 
@@ -70,7 +70,7 @@ class Forest:
             children=children,
             log_weights=log_weights,
             order=order,
-            arrays=(edge_ptr, child_ptr, children, log_weights, order, level_ptr),
+            block=walks.to_block((edge_ptr, child_ptr, children, log_weights, order, level_ptr)),
             n_nodes=len(spans),
             n_edges=len(log_weights),
         )
@@ -215,49 +215,45 @@ class Forest:
 
     def preorder(self) -> Ints:
         """Return the nodes of the best tree, in pre-order."""
-        return walks.preorder(self.arrays, self._best_edges())[0]
+        return walks.preorder(self.block, self._best_edges())[0]
 
     def best_tree(self) -> "Forest":
         """Return the tree with the highest sum of log weights. Of equal alternatives, the first wins."""
         if self.is_tree and len(self.order) == self.n_nodes:
             return self
-        return self.select(self._best_edges()[self.order])[0]
+        return self.select(self._best_edges()[self.order])
 
     def prune(self, beam: float) -> "Forest":
         """Keep the alternatives of the trees that score within `beam` of the best."""
         if not beam >= 0:
             raise InputError(f"the beam must be 0 or more, not {beam}")
-        return self.select(walks.regrets(self.arrays)[1] <= beam)[0]
+        return self.select(walks.regrets(self.block)[1] <= beam)
 
     def prune_to(self, max_edges: int) -> "Forest":
         """Prune with the widest beam that leaves at most `max_edges` alternatives, or else the best tree."""
         if self.n_edges <= max(max_edges, 0):
             return self
-        regret = walks.regrets(self.arrays)[1]
+        regret = walks.regrets(self.block)[1]
         first_dropped = np.sort(regret)[max(max_edges, 0)]
-        return self.select(regret < first_dropped)[0] if first_dropped > 0 else self.best_tree()
+        return self.select(regret < first_dropped) if first_dropped > 0 else self.best_tree()
 
-    def select(self, edges: NDArray[Any]) -> tuple["Forest", Ints]:
-        """Keep only the alternatives `edges` (numbers or a mask), and what the root still reaches.
-
-        Returns the new forest, numbered in post-order, and the old number of each of its nodes.
-        """
+    def select(self, edges: NDArray[Any]) -> "Forest":
+        """Keep the alternatives `edges` (numbers or a mask), and renumber what is left in post-order."""
         keep = np.zeros(self.n_edges, np.bool_)
         keep[edges] = True
-        nodes, edges, *structure = walks.restrict(self.arrays, keep)
-        labels = map(self.labels.__getitem__, nodes.tolist())
-        forest = Forest(
-            self.tokens, labels, self.spans.take(nodes, 0), *structure, self.log_weights.take(edges)
-        )
-        return forest._detailed_like(self), nodes
+        nodes, edges, edge_ptr, child_ptr, children = walks.restrict(self.block, keep)
+        labels = [self.labels[node] for node in nodes.tolist()]
+        spans, log_weights = self.spans.take(nodes, 0), self.log_weights.take(edges)
+        forest = Forest(self.tokens, labels, spans, edge_ptr, child_ptr, children, log_weights)
+        return forest._detailed_like(self)
 
     def to_brackets(self) -> str:
         """Write the best tree on one line. `from_brackets` reads back the same tokens."""
-        nodes, closings = walks.preorder(self.arrays, self._best_edges())
+        nodes, closings = walks.preorder(self.block, self._best_edges())
         return write_tree(self.tokens, [self.labels[node] for node in nodes.tolist()], closings.tolist())
 
     def _best_edges(self) -> Ints:
-        return np.arange(self.n_nodes, dtype=np.int32) if self.is_tree else walks.regrets(self.arrays)[0]
+        return np.arange(self.n_nodes, dtype=np.int32) if self.is_tree else walks.regrets(self.block)[0]
 
     def _detailed_like(self, other: "Forest") -> "Forest":
         vars(self).update(
@@ -271,7 +267,8 @@ class Forest:
     def __reduce__(self) -> tuple[Any, ...]:
         # Through the constructor, because unpickled arrays would be writable.
         details = {name: getattr(self, name) for name in _DETAILS}
-        return Forest, (self.tokens, self.labels, self.spans, *self.arrays[:4]), details
+        arrays = self.spans, self.edge_ptr, self.child_ptr, self.children, self.log_weights
+        return Forest, (self.tokens, self.labels, *arrays), details
 
     def __repr__(self) -> str:
         return f"<Forest of {len(self.tokens)} tokens, {self.n_nodes} nodes, {self.n_edges} alternatives>"

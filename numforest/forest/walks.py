@@ -1,23 +1,63 @@
 """Compiled passes over one checked forest. `order` lists the reachable nodes, children first."""
 
+import struct
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
+from numba import carray, types
+from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
 from numforest.compiled import kernel
 from numforest.forest.checks import Floats, Ints
 
-# edge_ptr, child_ptr, children, log_weights, order, level_ptr. Numba unpacks a plain tuple fastest.
+# edge_ptr, child_ptr, children, log_weights, order, level_ptr
 Arrays = tuple[Ints, Ints, Ints, Floats, Ints, Ints]
+_HEADER = struct.Struct("6i")
+
+
+def to_block(arrays: Sequence[Any]) -> Ints:
+    """Put the `Arrays` of a forest into one read-only array, which Numba takes faster than six."""
+    header = _HEADER.pack(*map(len, arrays))
+    return np.frombuffer(b"".join((header, arrays[3], *arrays[:3], *arrays[4:])), np.int32)
+
+
+@intrinsic
+def _pointer(typing: Any, array: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return context.make_array(array)(context, builder, arguments[0]).data
+
+    return types.CPointer(array.dtype)(array), emit
+
+
+@register_jitable
+def from_block(block: Ints) -> Arrays:
+    """Undo `to_block`. The views are not reference-counted, so they must not outlive the call from Python."""
+    block = carray(_pointer(block), len(block))  # type: ignore[call-arg]
+    edge_ptr = 6 + 2 * block[3]
+    child_ptr = edge_ptr + block[0]
+    children = child_ptr + block[1]
+    order = children + block[2]
+    level_ptr = order + block[4]
+    return (
+        block[edge_ptr:child_ptr],
+        block[child_ptr:children],
+        block[children:order],
+        block[6:edge_ptr].view(np.float64),
+        block[order:level_ptr],
+        block[level_ptr:],
+    )
 
 
 @kernel
-def regrets(arrays: Arrays) -> tuple[Ints, Floats]:
+def regrets(block: Ints) -> tuple[Ints, Floats]:
     """Return each node's best alternative (the first of equals) and each alternative's regret.
 
     The regret is how far the best tree that uses the alternative falls short of the best tree of all:
     its max-marginal, as a distance. It is exactly 0 on the best tree and infinite where unreachable.
     """
-    edge_ptr, child_ptr, children, log_weights, order, _ = arrays
+    edge_ptr, child_ptr, children, log_weights, order, _ = from_block(block)
     n_nodes = len(edge_ptr) - 1
     best_edge = np.zeros(n_nodes, np.int32)
     inside, node_regret = np.full(n_nodes, -np.inf), np.full(n_nodes, np.inf)
@@ -41,13 +81,13 @@ def regrets(arrays: Arrays) -> tuple[Ints, Floats]:
 
 
 @kernel
-def restrict(arrays: Arrays, keep: NDArray[np.bool_]) -> tuple[Ints, Ints, Ints, Ints, Ints]:
+def restrict(block: Ints, keep: NDArray[np.bool_]) -> tuple[Ints, Ints, Ints, Ints, Ints]:
     """Drop the alternatives not in `keep`, and the nodes that the root then cannot reach.
 
     Returns the old numbers of the remaining nodes (in post-order) and alternatives, then the new
     edge_ptr, child_ptr and children.
     """
-    edge_ptr, child_ptr, children, _, _, _ = arrays
+    edge_ptr, child_ptr, children, _, _, _ = from_block(block)
     n_nodes = len(edge_ptr) - 1
     number = np.zeros(n_nodes, np.int32)  # The new number, plus one.
     nodes, edges = np.empty(n_nodes, np.int32), np.empty(len(keep), np.int32)
@@ -88,12 +128,12 @@ def restrict(arrays: Arrays, keep: NDArray[np.bool_]) -> tuple[Ints, Ints, Ints,
 
 
 @kernel
-def preorder(arrays: Arrays, chosen: Ints) -> tuple[Ints, Ints]:
+def preorder(block: Ints, chosen: Ints) -> tuple[Ints, Ints]:
     """Walk the tree in which each node takes the alternative `chosen[node]`.
 
     Returns its nodes in pre-order, and how many brackets close after each: 0 unless it is a leaf.
     """
-    edge_ptr, child_ptr, children, _, _, _ = arrays
+    edge_ptr, child_ptr, children, _, _, _ = from_block(block)
     n_nodes = len(edge_ptr) - 1
     nodes, closings = np.empty(n_nodes, np.int32), np.zeros(n_nodes, np.int32)
     stack, owed = np.empty(n_nodes + 1, np.int32), np.empty(n_nodes + 1, np.int32)

@@ -1,5 +1,6 @@
 """Turning users' costs into the arrays that the kernels trust."""
 
+from functools import lru_cache
 from typing import Any, NoReturn
 
 import numpy as np
@@ -11,6 +12,7 @@ from numforest.forest.checks import LARGEST, Floats
 from numforest.mapping.jit import loop
 
 NullCost = float | tuple[ArrayLike, ArrayLike]
+_SINGLE, _DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
 
 
 def real_array(values: Any, shape: tuple[int, ...], name: str) -> NDArray[Any]:
@@ -26,23 +28,34 @@ def real_array(values: Any, shape: tuple[int, ...], name: str) -> NDArray[Any]:
     return array
 
 
-def plain(array: NDArray[Any]) -> Floats:
-    """Give an array the one type and layout for which the kernels are compiled."""
-    array = array.astype(np.float64, "C", copy=False)
-    return array if array.flags.carray else array.copy()
+def plain(array: NDArray[Any], dtype: np.dtype[Any] = _DOUBLE) -> Floats:
+    """Give an array the type and layout for which the kernels are compiled."""
+    return array if array.dtype == dtype and array.flags.carray else array.astype(dtype, "C")
+
+
+def link_array(link_cost: Any, source: Forest, target: Forest) -> Floats:
+    """float32 link costs keep their precision, and any others become float64."""
+    array = real_array(link_cost, (source.n_nodes, target.n_nodes), "link_cost")
+    return plain(array, _SINGLE if array.dtype.char == "f" else _DOUBLE)
 
 
 def null_arrays(null_cost: Any, source: Forest, target: Forest) -> tuple[Floats, Floats]:
     """Return each side's null costs. An array may be longer than its side."""
-    if isinstance(null_cost, tuple | list) or getattr(null_cost, "ndim", 0):
+    if type(null_cost) in (float, int):
+        return _uniform(null_cost, (source.n_nodes | target.n_nodes).bit_length())
+    if isinstance(null_cost, tuple | list) or np.ndim(null_cost):
         if len(null_cost) != 2:
             raise InputError("null_cost must be a number, or two arrays: one per source and per target node")
         return (
             plain(real_array(null_cost[0], (source.n_nodes,), "the source's null_cost")),
             plain(real_array(null_cost[1], (target.n_nodes,), "the target's null_cost")),
         )
-    both = np.empty(max(source.n_nodes, target.n_nodes))
-    both.fill(number(null_cost, "null_cost"))
+    return null_arrays(number(null_cost, "null_cost"), source, target)
+
+
+@lru_cache(maxsize=64)
+def _uniform(null_cost: float, size_bits: int) -> tuple[Floats, Floats]:
+    both = np.full(1 << size_bits, number(null_cost, "null_cost"))
     return both, both
 
 
@@ -56,11 +69,11 @@ def number(value: Any, name: str) -> float:
 @loop
 def check_values(link: Floats, source_null: Floats, target_null: Floats) -> None:
     """Raise FloatingPointError for costs whose sums could be NaN. `explain` then finds the culprit."""
-    sound = True
+    sound: Any = True
     for row in range(link.shape[0]):
         sound &= abs(source_null[row]) <= LARGEST
-        for column in range(link.shape[1]):
-            sound &= link[row, column] >= -LARGEST
+    for cell in range(link.size):
+        sound &= link.flat[cell] >= -LARGEST
     for column in range(link.shape[1]):
         sound &= abs(target_null[column]) <= LARGEST
     if not sound:

@@ -14,8 +14,6 @@ from numforest.mapping.jit import inlined, loop, part
 
 Indices = NDArray[np.uint32]  # Unsigned, so that indexing needs no test for a negative index.
 UNMATCHED = -1
-# Sums of the same numbers in another order differ by about this share, and count as tied.
-ROUNDING = 4e-15
 
 
 class Flow(NamedTuple):
@@ -30,33 +28,65 @@ _PLACES, _TARGET_PLACES, MATES, _TARGET_MATES, _CAME_FROM, _SETTLED = range(6)
 
 @part
 def new_flow(arity: int) -> Flow:
-    return Flow(np.empty((6, arity), np.int64), np.empty((3, arity)))
+    return Flow(np.empty((6, arity), np.int64), np.empty((4, arity)))
 
 
 @loop
 def match(cells: Floats, stride: int, sources: Indices, targets: Indices, flow: Flow) -> float:
-    """Return the least sum of cells[source * stride + target] over one-to-one pairs.
-
-    Successive shortest paths: each row in turn sends its unit along the cheapest path to a free column,
-    found by Dijkstra's algorithm on costs that node prices keep non-negative. Time O(rows² · columns)
-    at worst, and O(rows · columns) when the rows want different columns.
-    """
-    integers, reals = flow
+    """Return the least sum of cells[source * stride + target] over one-to-one pairs."""
+    integers = flow.integers
     for index in range(len(sources)):
         integers[_PLACES, index], integers[MATES, index] = sources[index] * stride, UNMATCHED
     for index in range(len(targets)):
         integers[_TARGET_PLACES, index], integers[_TARGET_MATES, index] = targets[index], UNMATCHED
+    places, target_places = integers[_PLACES], integers[_TARGET_PLACES]
+    if len(sources) == len(targets) == 1:
+        integers[MATES, 0] = 0
+        return float(cells[places[0] + target_places[0]])
+    if len(sources) == len(targets) == 2:
+        straight = cells[places[0] + target_places[0]] + cells[places[1] + target_places[1]]
+        crossed = cells[places[0] + target_places[1]] + cells[places[1] + target_places[0]]
+        integers[MATES, 0], integers[MATES, 1] = crossed < straight, crossed >= straight
+        return float(min(straight, crossed))
+    return _assign(cells, len(sources), len(targets), flow)
+
+
+@inlined
+def _assign(cells: Floats, n_sources: int, n_targets: int, flow: Flow) -> float:
+    """Successive shortest paths, from the rows (the shorter list) to the columns.
+
+    Each row in turn sends its unit along the cheapest path to a free column, found by Dijkstra's algorithm
+    on costs that prices keep non-negative. Time O(rows² · columns) at worst, and O(rows · columns) when the
+    rows want different columns.
+    """
+    integers, reals = flow
     # A cell's place is the sum of its two sides' places, so either side can be the rows.
-    swap = 1 if len(sources) > len(targets) else 0
-    n_rows, n_columns = min(len(sources), len(targets)), max(len(sources), len(targets))
+    swap = 1 if n_sources > n_targets else 0
+    n_rows, n_columns = min(n_sources, n_targets), max(n_sources, n_targets)
     rows, columns = integers[_PLACES + swap], integers[_TARGET_PLACES - swap]
     row_mate, column_mate = integers[MATES + swap], integers[_TARGET_MATES - swap]
     came_from, settled = integers[_CAME_FROM], integers[_SETTLED]
-    distance, row_price, column_price = reals[0], reals[1], reals[2]
+    distance, row_price, column_price, barred = reals[0], reals[1], reals[2], reals[3]
     for column in range(n_columns):
-        column_price[column], settled[column] = 0.0, -1
+        column_price[column], barred[column], settled[column] = (
+            0.0,
+            0.0,
+            -1,
+        )  # Taken columns are barred by inf.
 
     for start in range(n_rows):
+        # Most paths have one step: the row's cheapest column is free. This scan for it has no branches.
+        nearest, shortest, shortest_free = 0, np.inf, np.inf
+        for column in range(n_columns):
+            length = cells[np.uint64(rows[start] + columns[column])] - column_price[column]
+            if_free = length + barred[column]
+            nearest = column if if_free < shortest_free else nearest
+            shortest, shortest_free = min(shortest, length), min(shortest_free, if_free)
+            distance[column], came_from[column] = length, start
+        if shortest_free == shortest:
+            row_mate[start], column_mate[nearest] = nearest, start
+            row_price[start], barred[nearest] = shortest, np.inf
+            continue
         row, reached, row_price[start] = start, 0.0, 0.0
         while True:
             nearest, shortest, so_far = 0, np.inf, reached - row_price[row]
@@ -64,7 +94,7 @@ def match(cells: Floats, stride: int, sources: Indices, targets: Indices, flow: 
                 if settled[column] == start:
                     continue
                 length = so_far + cells[rows[row] + columns[column]] - column_price[column]
-                if row == start or length < distance[column]:
+                if length < distance[column]:
                     distance[column], came_from[column] = length, row
                 # Of equally near columns take the first free one: it ends the search.
                 if distance[column] < shortest or (
@@ -75,12 +105,11 @@ def match(cells: Floats, stride: int, sources: Indices, targets: Indices, flow: 
             if column_mate[nearest] == UNMATCHED:
                 break
             settled[nearest], row = start, column_mate[nearest]
-        row_price[start] = reached
-        if row != start:
-            for column in range(n_columns):
-                if settled[column] == start:
-                    row_price[column_mate[column]] += reached - distance[column]
-                    column_price[column] -= reached - distance[column]
+        row_price[start], barred[nearest] = reached, np.inf
+        for column in range(n_columns):
+            if settled[column] == start:
+                row_price[column_mate[column]] += reached - distance[column]
+                column_price[column] -= reached - distance[column]
         while nearest != UNMATCHED:
             row = came_from[nearest]
             column_mate[nearest], row_mate[row], nearest = row, nearest, row_mate[row]
@@ -89,6 +118,12 @@ def match(cells: Floats, stride: int, sources: Indices, targets: Indices, flow: 
     for row in range(n_rows):
         total += cells[rows[row] + columns[row_mate[row]]]
     return total
+
+
+@inlined
+def tied_with(gain: float, cells: Floats) -> float:
+    """The least gain that counts as equal to `gain`: its terms may have been added in another order."""
+    return gain * (1 - 4 * float(np.finfo(cells.dtype).eps))
 
 
 @inlined
@@ -102,7 +137,7 @@ def uncross(cells: Floats, n_sources: int, flow: Flow) -> None:
             if mates[left] > mates[right]:
                 early, late = target_places[mates[right]], target_places[mates[left]]
                 crossed = cells[places[left] + late] + cells[places[right] + early]
-                if cells[places[left] + early] + cells[places[right] + late] <= crossed * (1 - ROUNDING):
+                if cells[places[left] + early] + cells[places[right] + late] <= tied_with(crossed, cells):
                     mates[left], mates[right] = mates[right], mates[left]
     for index in range(n_sources):
         if mates[index] != UNMATCHED and cells[places[index] + target_places[mates[index]]] == 0:

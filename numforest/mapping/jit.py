@@ -1,14 +1,16 @@
 """How the routines of this package are compiled: cached entry points over uncached parts."""
 
 import zlib
+from functools import partial
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
-from numba import njit
+import numba
 
 from numforest.compiled import Function, kernel
 from numforest.forest import walks
 
+_njit: Any = partial(cast(Any, numba.njit), no_cpython_wrapper=True, no_cfunc_wrapper=True)
 _SOURCES = [*sorted(Path(__file__).parent.glob("*.py")), Path(walks.__file__)]
 _CHECKSUM = zlib.crc32(b"".join(path.read_bytes() for path in _SOURCES))
 
@@ -24,17 +26,14 @@ def entry(function: Function) -> Function:
 
 def part(function: Function) -> Function:
     """A routine that only compiled code calls."""
-    return cast(Function, njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)(function))
+    return _njit(function)
 
 
-def loop(function: Function, inline: bool = False) -> Function:
+def loop(function: Function) -> Function:
     """A part that allocates nothing, and so is spared the atomic reference count of every array it names."""
-    return cast(
-        Function,
-        njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, forceinline=inline)(function),
-    )
+    return _njit(function, _nrt=False)
 
 
 def inlined(function: Function) -> Function:
-    """A `loop` too short to be worth a call."""
-    return loop(function, inline=True)
+    """A `loop` that is not worth a call."""
+    return _njit(function, _nrt=False, forceinline=True)

@@ -1,102 +1,136 @@
-"""Eight float64 values that compiled code treats as one.
+"""A cache line of floats, 8 float64 or 16 float32, that compiled code treats as one value.
 
 Numba vectorises neither a running minimum of floats nor a transposition, and the table needs both.
-These few operations are written in LLVM's portable vector type, which becomes whatever the processor
-has: one AVX-512 register, two of AVX2, four of NEON. Places are offsets into flat float64 arrays.
+These few operations are written in LLVM's portable vector type, which becomes whatever registers the
+processor has. Arrays are contiguous, of float32 or float64, and addressed as if they were flat.
 """
 
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
 
-LANES = 8
+CACHE_LINE = 64
 Lanes = Any  # For annotations: the type exists only in compiled code.
 
-_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+intrinsic: Any = extending.intrinsic  # Its own annotations count the typing context as an argument.
 _INT32 = ir.IntType(32)
 
 
 class _LanesType(types.Type):
-    pass
+    def __init__(self, dtype: types.Float):
+        self.dtype, self.count = dtype, CACHE_LINE * 8 // dtype.bitwidth
+        super().__init__(f"Lanes({dtype})")
 
 
-_lanes = _LanesType("Lanes")
-
-
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, numba_type: Any):
-        super().__init__(manager, numba_type, _VECTOR)
+@extending.register_model(_LanesType)
+class _LanesModel(extending.models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: _LanesType):
+        super().__init__(
+            manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), lanes.count)
+        )
 
 
 def _address(context: Any, builder: Any, array_type: Any, array: Any, at: Any, step: int = 0) -> Any:
     array = context.make_array(array_type)(context, builder, array)
-    at = builder.add(at, at.type(step))
+    vector = context.get_value_type(_LanesType(array_type.dtype))
+    at = builder.add(at, at.type(step * vector.count))
     if context.enable_boundscheck:
-        for index in (at, builder.add(at, at.type(LANES - 1))):
+        for index in (at, builder.add(at, at.type(vector.count - 1))):
             cgutils.do_boundscheck(context, builder, index, array.nitems)
-    return builder.bitcast(builder.gep(array.data, [at]), _VECTOR.as_pointer())
+    return builder.bitcast(builder.gep(array.data, [at]), vector.as_pointer())
 
 
 def _shuffle(builder: Any, first: Any, second: Any, picks: list[int]) -> Any:
-    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_INT32, LANES), picks))
+    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_INT32, len(picks)), picks))
 
 
 def _smaller(builder: Any, first: Any, second: Any) -> Any:
-    return builder.select(builder.fcmp_ordered("<", first, second), first, second)
+    # A compare and a select would be fused into a masked store, which stalls the next load of that row.
+    name = f"llvm.minnum.v{first.type.count}{first.type.element.intrinsic_name}"
+    minimum = cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(first.type, [first.type] * 2), name
+    )
+    return builder.call(minimum, [first, second], fastmath=("nnan", "nsz"))
 
 
-def _transposed(builder: Any, rows: list[Any]) -> list[Any]:
-    """Swap the off-diagonal halves of every 2×2, then 4×4, then 8×8 block."""
-    for size in (1, 2, 4):
-        upper = [LANES + lane - size if lane & size else lane for lane in range(LANES)]
+def _transposed(builder: Any, places: list[Any]) -> list[Any]:
+    """Load a square, and swap the off-diagonal quarters of every 2×2 block, then every 4×4, and so on."""
+    rows = [builder.load(place, align=4) for place in places]
+    lanes = len(rows)
+    for size in (1, 2, 4, 8)[: lanes.bit_length() - 1]:
+        upper = [lanes + lane - size if lane & size else lane for lane in range(lanes)]
         lower = [pick + size for pick in upper]
         rows = [
             _shuffle(builder, rows[row & ~size], rows[row | size], lower if row & size else upper)
-            for row in range(LANES)
+            for row in range(lanes)
         ]
     return rows
 
 
-def _row_addresses(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
-    table, rows, column = arguments[:3]
-    starts = context.make_array(signature.args[1])(context, builder, rows).data
-    places = [builder.add(builder.load(builder.gep(starts, [_INT32(lane)])), column) for lane in range(LANES)]
-    return [_address(context, builder, signature.args[0], table, place) for place in places]
+def _block_addresses(
+    context: Any, builder: Any, signature: Any, arguments: Any
+) -> tuple[list[Any], list[Any]]:
+    """The rows of a square in the table, and its columns in a strip."""
+    table, rows, column, strip, at = arguments
+    table_type, rows_type, _, strip_type, _ = signature.args
+    starts = context.make_array(rows_type)(context, builder, rows).data
+    lanes = range(_LanesType(table_type.dtype).count)
+    places = [builder.add(builder.load(builder.gep(starts, [_INT32(lane)])), column) for lane in lanes]
+    return (
+        [_address(context, builder, table_type, table, place) for place in places],
+        [_address(context, builder, strip_type, strip, at, index) for index in lanes],
+    )
+
+
+@intrinsic
+def n_lanes(typing: Any, like: Any) -> Any:
+    """The number of lanes at the precision of the array `like`: a constant to the compiler."""
+    return types.int64(like), lambda *_: ir.IntType(64)(_LanesType(like.dtype).count)
 
 
 @intrinsic
 def load(typing: Any, array: Any, at: Any) -> Any:
-    """array[at : at + 8]"""
+    """array[at : at + lanes]"""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, array, *arguments), align=8)
+        return builder.load(_address(context, builder, array, *arguments), align=4)
 
-    return _lanes(array, types.intp), emit
+    return _LanesType(array.dtype)(array, types.intp), emit
 
 
 @intrinsic
 def store(typing: Any, array: Any, at: Any, values: Any) -> Any:
-    """array[at : at + 8] = values"""
+    """array[at : at + lanes] = values"""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, array, *arguments[:2]), align=8)
+        builder.store(arguments[2], _address(context, builder, array, *arguments[:2]), align=4)
 
-    return types.void(array, types.intp, _lanes), emit
+    return types.void(array, types.intp, values), emit
 
 
 @intrinsic
-def spread(typing: Any, value: Any) -> Any:
-    """One number in every lane."""
+def spread(typing: Any, value: Any, like: Any) -> Any:
+    """`value` in every lane, at the precision of the array `like`."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(ir.Constant(_VECTOR, None), arguments[0], _INT32(0))
-        return _shuffle(builder, first, first, [0] * LANES)
+        empty = ir.Constant(context.get_value_type(signature.return_type), None)
+        first = builder.insert_element(empty, arguments[0], _INT32(0))
+        return _shuffle(builder, first, first, [0] * empty.type.count)
 
-    return _lanes(types.float64), emit
+    return _LanesType(like.dtype)(like.dtype, like), emit
+
+
+@intrinsic
+def add(typing: Any, first: Any, second: Any) -> Any:
+    return first(first, first), lambda context, builder, signature, pair: builder.fadd(*pair)
+
+
+@intrinsic
+def least(typing: Any, first: Any, second: Any) -> Any:
+    """The minimum in each lane. Neither value may be NaN."""
+    return first(first, first), lambda context, builder, signature, pair: _smaller(builder, *pair)
 
 
 @intrinsic
@@ -104,42 +138,31 @@ def less(typing: Any, first: Any, second: Any) -> Any:
     """A mask whose bit k says whether first[k] < second[k]."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        mask = builder.bitcast(builder.fcmp_ordered("<", *arguments), ir.IntType(LANES))
+        mask = builder.bitcast(builder.fcmp_ordered("<", *arguments), ir.IntType(first.count))
         return builder.zext(mask, ir.IntType(64))
 
-    return types.int64(_lanes, _lanes), emit
+    return types.int64(first, first), emit
 
 
 @intrinsic
-def read_block(typing: Any, table: Any, rows: Any, column: Any, out: Any, at: Any) -> Any:
-    """out[at + 8 * c + lane] = table[rows[lane] + column + c], for eight columns c. `rows` is int64."""
+def read_block(typing: Any, table: Any, rows: Any, column: Any, strip: Any, at: Any) -> Any:
+    """strip[at + lanes * c + lane] = table[rows[lane] + column + c], for c below `lanes`. `rows` is int64."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        block = [builder.load(row, align=8) for row in _row_addresses(context, builder, signature, arguments)]
-        for index, values in enumerate(_transposed(builder, block)):
-            builder.store(values, _address(context, builder, out, *arguments[3:], index * LANES), align=8)
+        in_table, in_strip = _block_addresses(context, builder, signature, arguments)
+        for place, values in zip(in_strip, _transposed(builder, in_table), strict=True):
+            builder.store(values, place, align=4)
 
-    return types.void(table, rows, types.intp, out, types.intp), emit
+    return types.void(table, rows, types.intp, strip, types.intp), emit
 
 
 @intrinsic
-def lower_block(typing: Any, table: Any, rows: Any, column: Any, source: Any, at: Any) -> Any:
+def lower_block(typing: Any, table: Any, rows: Any, column: Any, strip: Any, at: Any) -> Any:
     """The reverse of `read_block`, except that a cell changes only to a smaller value. Rows may repeat."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        places = [_address(context, builder, source, *arguments[3:], index * LANES) for index in range(LANES)]
-        block = _transposed(builder, [builder.load(place, align=8) for place in places])
-        for row, values in zip(_row_addresses(context, builder, signature, arguments), block, strict=True):
-            builder.store(_smaller(builder, values, builder.load(row, align=8)), row, align=8)
+        in_table, in_strip = _block_addresses(context, builder, signature, arguments)
+        for place, values in zip(in_table, _transposed(builder, in_strip), strict=True):
+            builder.store(_smaller(builder, values, builder.load(place, align=4)), place, align=4)
 
-    return types.void(table, rows, types.intp, source, types.intp), emit
-
-
-@intrinsic
-def add(typing: Any, first: Any, second: Any) -> Any:
-    return _lanes(_lanes, _lanes), lambda context, builder, signature, pair: builder.fadd(*pair)
-
-
-@intrinsic
-def least(typing: Any, first: Any, second: Any) -> Any:
-    return _lanes(_lanes, _lanes), lambda context, builder, signature, pair: _smaller(builder, *pair)
+    return types.void(table, rows, types.intp, strip, types.intp), emit

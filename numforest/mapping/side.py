@@ -18,55 +18,66 @@ class Side(NamedTuple):
     order: Indices  # the reachable nodes, by height
     level_ptr: Indices  # height -> range of `order`
     null: Floats  # node -> its null cost
-    alone: Floats  # node -> the cost of its cheapest subtree with nothing linked
-    slack: Floats  # alternative -> how much dearer than that its own cheapest unlinked subtree is
-    chosen: Ints  # node -> the alternative that attains `alone`, until the traceback needs another
+    slack: Floats  # alternative -> how much more than its node's cheapest it costs with nothing linked
+    chosen: Ints  # node -> that cheapest alternative, until the traceback needs another
     arity: int  # the longest child list
 
 
 @part
-def new_side(arrays: Arrays, null: Floats, structure_weight: float) -> Side:
-    """Price every subtree with nothing linked. Of equally cheap ones, take the one the parser likes best.
+def new_side(arrays: Arrays, null: Floats, chosen: Ints, like: Floats) -> Side:
+    """Return a side whose nodes all take their first alternative, with no slack: right for a tree."""
+    edge_ptr, child_ptr = arrays[0].view(np.uint32), arrays[1].view(np.uint32)
+    children, order, level_ptr = (
+        arrays[2].view(np.uint32),
+        arrays[4].view(np.uint32),
+        arrays[5].view(np.uint32),
+    )
+    slack, arity = np.empty(len(child_ptr) - 1, like.dtype), 0
+    for edge in range(len(slack)):
+        slack[edge], arity = 0, max(arity, arrays[1][edge + 1] - arrays[1][edge])
+    for node in range(len(chosen)):
+        chosen[node] = edge_ptr[node]
+    return Side(edge_ptr, child_ptr, children, order, level_ptr, null, slack, chosen, arity)
+
+
+@part
+def price_alternatives(side: Side, log_weights: Floats, structure_weight: float) -> None:
+    """Fill `chosen` and `slack`. Of equally cheap subtrees, take the one that the parser likes best.
 
     alone[v] = null[v] + min over alternatives e of v:
                    −structure_weight · log_weight[e] / 2 + sum(alone[c] for c in children of e)
     """
-    edge_ptr, child_ptr, children = (
-        arrays[0].view(np.uint32),
-        arrays[1].view(np.uint32),
-        arrays[2].view(np.uint32),
+    alone, likelihood, costs = (
+        np.empty(len(side.chosen)),
+        np.empty(len(side.chosen)),
+        np.empty(len(log_weights)),
     )
-    log_weights, order, level_ptr = arrays[3], arrays[4].view(np.uint32), arrays[5].view(np.uint32)
-    n_nodes, arity = len(edge_ptr) - 1, 0
-    alone, likelihood, slack = np.empty(n_nodes), np.empty(n_nodes), np.empty(len(log_weights))
-    chosen = np.empty(n_nodes, np.int32)
-    for node in order:
+    for node in side.order:
         cheapest = np.inf
-        for edge in run(edge_ptr, node):
+        for edge in run(side.edge_ptr, node):
             cost, score = -structure_weight * log_weights[edge] / 2, log_weights[edge]
-            for index in run(child_ptr, edge):
-                cost += alone[children[index]]
-                score += likelihood[children[index]]
+            for index in run(side.child_ptr, edge):
+                cost += alone[side.children[index]]
+                score += likelihood[side.children[index]]
             if cost < cheapest or (cost == cheapest and score > likelihood[node]):
-                cheapest, likelihood[node], chosen[node] = cost, score, edge
-            slack[edge], arity = cost, max(arity, n_children(child_ptr, edge))
-        for edge in run(edge_ptr, node):
-            slack[edge] -= cheapest
-        alone[node] = cheapest + null[node]
-    return Side(edge_ptr, child_ptr, children, order, level_ptr, null, alone, slack, chosen, arity)
+                cheapest, likelihood[node], side.chosen[node] = cost, score, edge
+            costs[edge] = cost
+        for edge in run(side.edge_ptr, node):
+            side.slack[edge] = costs[edge] - cheapest
+        alone[node] = cheapest + side.null[node]
 
 
 @inlined
-def n_children(child_ptr: Indices, edge: int) -> int:
-    return int(np.int64(child_ptr[edge + 1]) - np.int64(child_ptr[edge]))
+def run(pointers: Indices, index: int | np.uint32) -> range:
+    """The range that `index` owns. It is unsigned, which spares each use the test for a negative index."""
+    return range(pointers[np.uint32(index)], pointers[np.uint32(index + 1)])
+
+
+@inlined
+def n_children(side: Side, edge: int) -> int:
+    return int(np.int64(side.child_ptr[np.uint32(edge + 1)]) - np.int64(side.child_ptr[np.uint32(edge)]))
 
 
 @njit(inline="always")  # A `loop` may not return a slice.
 def children_of(side: Side, edge: int) -> Indices:
-    return side.children[side.child_ptr[edge] : side.child_ptr[edge + 1]]
-
-
-@inlined
-def run(pointers: Indices, index: int) -> range:
-    """The range that `index` owns. Signed, because Numba makes a float of signed mixed with unsigned."""
-    return range(np.int64(pointers[index]), np.int64(pointers[index + 1]))
+    return side.children[side.child_ptr[np.uint32(edge)] : side.child_ptr[np.uint32(edge + 1)]]

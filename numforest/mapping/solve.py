@@ -1,6 +1,7 @@
 """map_forests and its result."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,10 +9,10 @@ from numpy.typing import ArrayLike
 from numforest.errors import InputError
 from numforest.forest import Forest
 from numforest.forest.checks import Floats, Ints
-from numforest.forest.walks import Arrays, preorder
-from numforest.mapping.costs import NullCost, check_values, explain, null_arrays, number, plain, real_array
-from numforest.mapping.jit import entry
-from numforest.mapping.side import new_side
+from numforest.forest.walks import from_block, preorder
+from numforest.mapping.costs import NullCost, check_values, explain, link_array, null_arrays, number
+from numforest.mapping.jit import entry, loop
+from numforest.mapping.side import Side, new_side, price_alternatives, run
 from numforest.mapping.table import fill
 from numforest.mapping.trace import trace
 
@@ -24,11 +25,29 @@ class Mapping:
     target: Forest
     cost: float
     links: Ints  # [k, 2], in the source's pre-order
-    source_nodes: Ints  # the chosen tree, in pre-order
-    target_nodes: Ints
-    source_edges: Ints  # the alternative that each of those nodes takes
-    target_edges: Ints
-    _trees: dict[int, tuple[Forest, Ints]] = field(default_factory=dict, repr=False)
+    _choices: Ints = field(repr=False)  # the alternative of each source node, then of each target node
+
+    @property
+    def _chosen(self) -> tuple[Ints, Ints]:
+        return self._choices[: self.source.n_nodes], self._choices[self.source.n_nodes :]
+
+    @cached_property
+    def source_nodes(self) -> Ints:
+        """The nodes of the chosen source tree, in pre-order."""
+        return preorder(self.source.block, self._chosen[0])[0]
+
+    @cached_property
+    def target_nodes(self) -> Ints:
+        return preorder(self.target.block, self._chosen[1])[0]
+
+    @property
+    def source_edges(self) -> Ints:
+        """The alternative that each of `source_nodes` takes."""
+        return self._chosen[0].take(self.source_nodes)
+
+    @property
+    def target_edges(self) -> Ints:
+        return self._chosen[1].take(self.target_nodes)
 
     @property
     def source_nulls(self) -> Ints:
@@ -39,21 +58,14 @@ class Mapping:
     def target_nulls(self) -> Ints:
         return _without(self.target_nodes, self.links[:, 1], self.target)
 
-    @property
+    @cached_property
     def source_tree(self) -> Forest:
         """The chosen source tree as a forest of its own, numbered in post-order."""
-        return self.tree(0)[0]
+        return self.source.select(self.source_edges)
 
-    @property
+    @cached_property
     def target_tree(self) -> Forest:
-        return self.tree(1)[0]
-
-    def tree(self, side: int) -> tuple[Forest, Ints]:
-        """Return the chosen tree of side 0 (the source) or 1, and each of its nodes' number in the forest."""
-        if side not in self._trees:
-            forest, edges = (self.target, self.target_edges) if side else (self.source, self.source_edges)
-            self._trees[side] = forest.select(edges)
-        return self._trees[side]
+        return self.target.select(self.target_edges)
 
 
 def _without(nodes: Ints, linked: Ints, forest: Forest) -> Ints:
@@ -70,52 +82,75 @@ def map_forests(
     The total is link_cost[i, j] for each link, the null cost of each unlinked node, and
     −structure_weight / 2 times the log weight of each chosen alternative. Siblings are unordered.
 
-    link_cost   [source nodes, target nodes]; +inf forbids a link
+    link_cost   [source nodes, target nodes]; +inf forbids a link. If it is float32, so is the search
     null_cost   a number, or (an array per source node, an array per target node)
     """
     if not (isinstance(source, Forest) and isinstance(target, Forest)):
         raise InputError(f"expected two Forests, not {type(source).__name__} and {type(target).__name__}")
-    link = plain(real_array(link_cost, (source.n_nodes, target.n_nodes), "link_cost"))
-    nulls = null_arrays(null_cost, source, target)
+    link = link_array(link_cost, source, target)
+    source_null, target_null = null_arrays(null_cost, source, target)
+    weight = number(structure_weight, "structure_weight")
     try:
-        found = _solve(
-            source.arrays, target.arrays, link, *nulls, number(structure_weight, "structure_weight")
-        )
+        cost, links, choices = _solve(source.block, target.block, link, source_null, target_null, weight)
     except FloatingPointError:
-        explain(link, *nulls)
-    return Mapping(source, target, *found)
+        explain(link, source_null, target_null)
+    return Mapping(source, target, cost, links, choices)
 
 
 @entry
 def _solve(
-    source_arrays: Arrays,
-    target_arrays: Arrays,
+    source_block: Ints,
+    target_block: Ints,
     link: Floats,
     source_null: Floats,
     target_null: Floats,
     structure_weight: float,
-) -> tuple[float, Ints, Ints, Ints, Ints, Ints]:
+) -> tuple[float, Ints, Ints]:
     check_values(link, source_null, target_null)
-    source = new_side(source_arrays, source_null, structure_weight)
-    target = new_side(target_arrays, target_null, structure_weight)
     n_sources, n_targets = link.shape
+    chosen, source_arrays, target_arrays = (
+        np.empty(n_sources + n_targets, np.int32),
+        from_block(source_block),
+        from_block(target_block),
+    )
+    source = new_side(source_arrays, source_null, chosen[:n_sources], link)
+    target = new_side(target_arrays, target_null, chosen[n_sources:], link)
+    if len(source.slack) > n_sources:
+        price_alternatives(source, source_arrays[3], structure_weight)
+    if len(target.slack) > n_targets:
+        price_alternatives(target, target_arrays[3], structure_weight)
+
     links, n_links = np.empty((min(n_sources, n_targets), 2), np.int32), 0
     if len(links):
-        stack = np.empty((len(links), 2), np.int32)
-        table = fill(source, target, link)
+        table, stack = fill(source, target, link), np.empty((len(links), 2), np.int32)
         n_links = trace(source, target, link, table, n_sources - 1, n_targets - 1, links, stack)
 
-    # The table's own value is a difference of large sums; adding up what was chosen loses no digits.
-    cost, linked = 0.0, np.zeros((2, max(n_sources, n_targets)), np.int32)
+    # Adding up what was chosen keeps digits that the table, a difference of large sums, may lose.
+    scratch = np.empty(len(chosen))
+    cost = _tree_cost(source, source_arrays[3], structure_weight, links[:n_links, 0], scratch)
+    cost += _tree_cost(target, target_arrays[3], structure_weight, links[:n_links, 1], scratch)
     for index in range(n_links):
         cost += link[links[index, 0], links[index, 1]]
-        linked[0, links[index, 0]] = linked[1, links[index, 1]] = 1
-    nodes = preorder(source_arrays, source.chosen)[0], preorder(target_arrays, target.chosen)[0]
-    edges = np.empty(len(nodes[0]), np.int32), np.empty(len(nodes[1]), np.int32)
-    for which in range(2):
-        side, log_weights = (target, target_arrays[3]) if which else (source, source_arrays[3])
-        for index, node in enumerate(nodes[which]):
-            edges[which][index] = side.chosen[node]
-            cost -= structure_weight * log_weights[side.chosen[node]] / 2
-            cost += 0.0 if linked[which, node] else side.null[node]
-    return cost, links[:n_links], nodes[0], nodes[1], edges[0], edges[1]
+    return cost, links[:n_links], chosen
+
+
+@loop
+def _tree_cost(
+    side: Side, log_weights: Floats, structure_weight: float, linked: Ints, costs: Floats
+) -> float:
+    """Add up the chosen tree's weights and null costs, less those of `linked`. Overwrites `costs`."""
+    for node in range(len(side.chosen)):
+        costs[node] = side.null[node]
+    for node in linked:
+        costs[node] = 0.0
+    is_tree, total = len(log_weights) == len(side.chosen), 0.0
+    for node in side.order:
+        edge = np.uint32(side.chosen[node])
+        costs[node] -= structure_weight * log_weights[edge] / 2
+        if is_tree:
+            total += costs[node]
+        else:
+            for index in run(side.child_ptr, edge):
+                costs[node] += costs[side.children[index]]
+            total = costs[node]
+    return total

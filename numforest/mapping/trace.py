@@ -3,10 +3,10 @@
 import numpy as np
 
 from numforest.forest.checks import Floats, Ints
-from numforest.mapping.flow import MATES, ROUNDING, UNMATCHED, match, uncross
+from numforest.mapping.flow import MATES, UNMATCHED, match, tied_with, uncross
 from numforest.mapping.jit import inlined, loop
+from numforest.mapping.layout import Table
 from numforest.mapping.side import Side, children_of, run
-from numforest.mapping.table import Table
 
 
 @loop
@@ -19,13 +19,13 @@ def trace(
     node of the smaller side. Of tied choices the first is taken: to link the two nodes, to leave the
     source node unlinked, to leave the target node unlinked, to match their children.
     """
-    cells, stride, under, flow = table
+    cells, stride, under, _, flow = table
     stack[0, 0], stack[0, 1], depth, n_links = i, j, 1, 0
     while depth:
         depth -= 1
         i, j, half = stack[depth, 0], stack[depth, 1], 0
         while cells[half + i * stride + j] < 0:
-            goal = cells[half + i * stride + j] * (1 - ROUNDING)
+            goal = tied_with(cells[half + i * stride + j], cells)
             gain = min(link[i, j] - (source.null[i] + target.null[j]), 0.0)
             here = np.inf if half else cells[under + i * stride + j] + gain
             source_edge = target_edge = 0
@@ -73,7 +73,7 @@ def _descent(
             value = side.slack[edge] + cells[start + side.children[index] * step]
             # On a tie, keep the alternative that the parser likes best.
             if (value < best and best > goal) or (value <= goal and edge == side.chosen[node] != best_edge):
-                best, best_edge, best_child = value, edge, np.int64(side.children[index])
+                best, best_edge, best_child = value, int(np.int64(edge)), int(np.int64(side.children[index]))
     return best, best_edge, best_child
 
 
@@ -100,6 +100,7 @@ def _best_match(
 @inlined
 def _chosen_first(side: Side, node: int, turn: int) -> int:
     """Order a node's alternatives so that the one it would take unlinked comes first."""
-    if turn == side.edge_ptr[node]:
+    edge = np.int64(turn)
+    if edge == side.edge_ptr[node]:
         return int(side.chosen[node])
-    return turn - 1 if turn <= side.chosen[node] else turn
+    return int(edge - 1 if edge <= side.chosen[node] else edge)

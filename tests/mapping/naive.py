@@ -2,6 +2,7 @@
 
 from functools import cache
 from itertools import combinations, permutations
+from math import fsum
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -34,24 +35,27 @@ def is_constrained(links, source_paths, target_paths):
     ) and all(agree(*three) for pair in combinations(old, 2) for three in permutations([*pair, new]))
 
 
-def enumerated_cost(source, target, link, nulls, structure_weight):
-    """Try every pair of trees and every constrained mapping."""
+def best_links(source_paths, target_paths, link, nulls):
+    """Try every constrained mapping of two trees. Return the best gain, and its links."""
 
-    def best_gain(links, rest, source_paths, target_paths):
-        if not rest:
-            return 0.0
-        i, best = rest[0], best_gain(links, rest[1:], source_paths, target_paths)
-        for j in target_paths:
-            if link[i, j] < np.inf and is_constrained([*links, (i, j)], source_paths, target_paths):
-                later = best_gain([*links, (i, j)], rest[1:], source_paths, target_paths)
-                best = min(best, link[i, j] - nulls[0][i] - nulls[1][j] + later)
-        return best
+    def extend(links, rest):
+        yield fsum(link[i, j] - nulls[0][i] - nulls[1][j] for i, j in links), links
+        for position, i in enumerate(rest):
+            for j in target_paths:
+                if link[i, j] < np.inf and is_constrained([*links, (i, j)], source_paths, target_paths):
+                    yield from extend([*links, (i, j)], rest[position + 1 :])
+
+    return min(extend([], list(source_paths)))
+
+
+def enumerated_cost(source, target, link, nulls, structure_weight):
+    """Try every pair of trees."""
 
     def cost(source_tree, target_tree):
         paths = ancestors(source, source_tree), ancestors(target, target_tree)
         unlinked = nulls[0][list(paths[0])].sum() + nulls[1][list(paths[1])].sum()
         likelihood = score(source, source_tree) + score(target, target_tree)
-        return unlinked - structure_weight * likelihood / 2 + best_gain([], list(paths[0]), *paths)
+        return unlinked - structure_weight * likelihood / 2 + best_links(*paths, link, nulls)[0]
 
     return min(cost(one, other) for one in all_trees(source) for other in all_trees(target))
 
@@ -118,3 +122,37 @@ def rescored(mapping, link, nulls, structure_weight):
         assert sorted([*mapping.links[:, side], *unlinked]) == sorted(paths[side])
     unlinked = nulls[0][mapping.source_nulls].sum() + nulls[1][mapping.target_nulls].sum()
     return sum(link[pair] for pair in links) + unlinked - structure_weight * likelihood / 2
+
+
+def post_processed(mapping, link, nulls, leftovers):
+    """The papers' procedure, step by step."""
+    forests, nodes = (mapping.source, mapping.target), (mapping.source_nodes, mapping.target_nodes)
+    edges = mapping.source_edges, mapping.target_edges
+    paths = [ancestors(forests[s], zip(nodes[s].tolist(), edges[s], strict=True)) for s in (0, 1)]
+    links = [tuple(pair) for pair in mapping.links.tolist()]
+
+    def is_free(side, node):
+        return all(pair[side] != node for pair in links)
+
+    def subtree(side, top):
+        return {node: path for node, path in paths[side].items() if top in path}
+
+    def post_order(side):
+        return sorted(paths[side], key=lambda node: (forests[side].spans[node, 1], -len(paths[side][node])))
+
+    unlinked = [(side, node) for side in (0, 1) for node in nodes[side].tolist() if is_free(side, node)]
+    for side, node in sorted(unlinked, key=lambda item: -np.diff(forests[item[0]].spans[item[1]])[0]):
+        options = []
+        for partner in post_order(1 - side):
+            pair = [subtree(side, node), subtree(1 - side, partner)]
+            gain, found = best_links(*pair[:: -1 if side else 1], link, nulls)
+            options.append((gain + nulls[1 - side][list(pair[1])].sum(), found))
+        cheapest = min(0, *(cost for cost, _ in options))
+        for cost, found in options:
+            if cost == cheapest and all(is_free(0, i) and is_free(1, j) for i, j in found):
+                links += found
+    if leftovers:
+        for cost, i, j in sorted((link[i, j], i, j) for i in paths[0] for j in paths[1]):
+            if cost < min(nulls[0][i], nulls[1][j]) and is_free(0, i) and is_free(1, j):
+                links.append((i, j))
+    return links[len(mapping.links) :]

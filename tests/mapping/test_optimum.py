@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
 
+from benchmarks.kernel import chart
 from numforest import Forest, map_forests
 from tests.forest.naive import random_forest
 from tests.mapping import naive
@@ -40,18 +41,36 @@ def test_equals_enumeration(seed):
     assert mapping.cost == pytest.approx(naive.rescored(mapping, *costs), abs=1e-12)
 
 
-@pytest.mark.parametrize("seed", range(120))
-def test_equals_the_plain_recurrence_on_larger_forests(seed):
+def at_precision(costs, dtype):
+    """Return the costs to give the kernel, the same as float64, and how close their results must be."""
+    link = costs[0].astype(dtype)
+    return (link, *costs[1:]), (link.astype(float), *costs[1:]), 1e-11 if dtype == "float64" else 1e-5
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+@pytest.mark.parametrize("seed", range(80))
+def test_equals_the_plain_recurrence_on_larger_forests(seed, dtype):
     rng = np.random.default_rng(seed)
     source, target = (
         random_forest(rng, int(rng.integers(2, 15)), int(rng.choice([2, 3, 5, 12])), int(rng.integers(1, 4)))
         for _ in range(2)
     )
-    costs = random_costs(rng, source, target)
-    mapping = map_forests(source, target, *costs)
+    given, costs, tolerance = at_precision(random_costs(rng, source, target), dtype)
+    mapping = map_forests(source, target, *given)
     expected = naive.recurrence(source, target, *costs)(source.root, target.root)
-    assert mapping.cost == pytest.approx(expected, abs=1e-11)
+    assert mapping.cost == pytest.approx(expected, abs=tolerance)
     assert mapping.cost == pytest.approx(naive.rescored(mapping, *costs), abs=1e-11)
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+@pytest.mark.parametrize("sizes", [(9, 8), (4, 12), (12, 3)])
+def test_full_charts(sizes, dtype):
+    rng = np.random.default_rng(sizes)
+    source, target = (chart(size, rng) for size in sizes)
+    nulls = np.full(source.n_nodes, 0.3), np.full(target.n_nodes, 0.2)
+    given, costs, tolerance = at_precision((rng.random((source.n_nodes, target.n_nodes)), nulls, 0.3), dtype)
+    expected = naive.recurrence(source, target, *costs)(source.root, target.root)
+    assert map_forests(source, target, *given).cost == pytest.approx(expected, abs=tolerance)
 
 
 @pytest.mark.parametrize("seed", range(8))
