@@ -5,6 +5,8 @@ which keeps this cheap enough to run for every pair of a corpus.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import itemgetter, or_
 from typing import Any
 
 from numforest.alignment.differences import differences
@@ -41,7 +43,7 @@ def find_changes(record: Record) -> list[Change]:
     for run in dropped:
         flags = differences(source, run, target, all_added)
         changes.append(_change(record, "dropped", [run.start, run.stop], None, flags))
-    changes.sort(key=lambda change: change["source"])
+    changes.sort(key=itemgetter("source"))
     for run in added:
         flags = differences(target, run, source, all_dropped)
         changes.append(_change(record, "added", None, [run.start, run.stop], flags))
@@ -121,16 +123,15 @@ class _Matcher:
         return not (((1 << b) - (1 << a)) & ~self.free_source or ((1 << d) - (1 << c)) & ~self.free_target)
 
     def _take(self, a: int, b: int, c: int, d: int, score: float) -> None:
-        self.free_source ^= _mask(a, b)
-        self.free_target ^= _mask(c, d)
+        self.free_source ^= (1 << b) - (1 << a)
+        self.free_target ^= (1 << d) - (1 << c)
         self.matches.append((a, b, c, d, score, self.source[a:b] == self.target[c:d]))
 
     def _take_copy(self, a: int, b: int, c: int, d: int, score: float) -> bool:
         if (
             self.source[a:b] != self.target[c:d]
-            or self.altered_source & _mask(a, b)
-            or self.altered_target & _mask(c, d)
-            or not self._is_free(a, b, c, d)
+            or (self.altered_source | ~self.free_source) & ((1 << b) - (1 << a))
+            or (self.altered_target | ~self.free_target) & ((1 << d) - (1 << c))
         ):
             return False
         self._take(a, b, c, d, score)
@@ -139,11 +140,10 @@ class _Matcher:
     def _is_rewording(self, a: int, b: int, c: int, d: int, innermost: bool) -> bool:
         """No word link may leave the pair. If there are smaller links, none of its words may lack one."""
         targets, sources = self.targets_of[a:b], self.sources_of[c:d]
-        outside_source, outside_target = ~_mask(a, b), ~_mask(c, d)
         return (
             (innermost or (all(targets) and all(sources)))
-            and not any(linked & outside_target for linked in targets)
-            and not any(linked & outside_source for linked in sources)
+            and not reduce(or_, targets) & ~_mask(c, d)
+            and not reduce(or_, sources) & ~_mask(a, b)
         )
 
     def _grow(self, i: int, j: int) -> tuple[int, int, int, int]:

@@ -22,6 +22,7 @@ _K_BEST = re.compile(r"\s*\d+ best:\s*")
 _FIELD = re.compile(r"\S+", re.ASCII)
 # Phrase labels end in ^g. Our writer adds a number where a label and a span would name two nodes.
 _NODE = re.compile(r"(.+?)(?:\^g\d*)?\[(\d{1,9}),(\d{1,9})\]")
+_BOM = "\ufeff"
 _LN_2 = math.log(2)
 
 
@@ -104,8 +105,10 @@ def _read_edges(words: list[str], body: Record) -> tuple[list[Node], list[Altern
     alternatives: list[Alternative] = []
     for (line, _), (head, _, *tails, _, weight) in zip(body, edges, strict=True):
         _, start, end = nodes[head]
+        # Egret keeps its input's byte-order mark in the first word, but the sentence's line has lost it.
+        lexical = end - start == 1 and tails in ([words[start]], [_BOM + words[start]])
         try:
-            children = [] if end - start == 1 and tails == words[start:end] else [numbers[t] for t in tails]
+            children = [] if lexical else [numbers[t] for t in tails]
         except KeyError as error:
             word = f", nor the word {excerpt(words[start])}" if end - start == 1 else ""
             raise InputError(f"{excerpt(error.args[0])} is no node of this forest{word}", line=line) from None
@@ -126,7 +129,8 @@ def _read_node(name: str, n_words: int, line: int) -> Node:
 def write_forest(forest: Forest, number: int) -> str:
     """Return `forest` as sentence `number`, counted from 1. A root with another label gets a ROOT above."""
     words = [escape(token) for token in forest.tokens]
-    lines = [f"sentence {number} :", " ".join(words)]
+    text = " ".join(words)
+    lines = [f"sentence {number} :", " " + text if text.startswith(_BOM) else text]
     if forest.fallback or not words:
         return "\n".join([*lines, "", "", ""])
     root = f"ROOT[0,{len(words) - 1}]"

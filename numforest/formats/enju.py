@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from lxml import etree
@@ -14,8 +14,11 @@ from numforest.forest import Forest
 from numforest.formats.records import Lines, Record, pack_parses, read_score, unparsed
 from numforest.formats.sentence_xml import cut_sentences, parse_element
 
+_BLANKS = " \t\r\n"  # A no-break space belongs to its word.
+_NESTING = "breaks the rule that a <cons> holds either one <tok> or other <cons>"
 _PARSED = ("success", "fragmental parse")
 _ID = re.compile(r"""<sentence[^<>]*?\sid\s*=\s*["']([^"']*)""")
+_PHRASE_ID = re.compile(r"""<cons[^<>]*?\sid\s*=\s*["']([^"']*)""")
 _TAG_OR_SPACE = re.compile(r"<[^<>]*>|\s+")
 # Enju leaves a failed sentence untokenised. As in its parses, a bare . ? or ! is no token.
 _WORD = re.compile(r"""[^\s,;:.?!"()]+(?:[,:.][^\s,;:.?!"()]+)*|[,;:"()]""")
@@ -37,10 +40,13 @@ def read_parses(path: FilePath) -> Iterator[EnjuParse]:
             sentence = parse_element(record[0])
             tree = _read_sentence(sentence, line).with_details(origin=(str(path), line))
             elements = [] if tree.fallback else list(_children_first(sentence))
-            phrases, words = ([dict(e.items()) for e in elements if e.tag == tag] for tag in ("cons", "tok"))
-            yield EnjuParse(tree, phrases, words)
+            yield EnjuParse(tree, _attributes(elements, "cons"), _attributes(elements, "tok"))
     except InputError as error:
         raise error.at(path, error.line) from None
+
+
+def _attributes(elements: list[Element], tag: str) -> list[dict[Any, Any]]:
+    return [dict(element.items()) for element in elements if element.tag == tag]
 
 
 def split(lines: Lines) -> Iterator[Record]:
@@ -57,10 +63,13 @@ def split(lines: Lines) -> Iterator[Record]:
 
 
 def _same_list(first: str, later: str) -> bool:
-    """Ids alone cannot tell, because every run of Enju starts again at s0 and files get concatenated."""
+    """Sentence ids alone cannot tell, because every run starts again at s0 and files get concatenated."""
     first_id, later_id = _ID.match(first), _ID.match(later)
     if first_id is None or later_id is None or first_id[1] != later_id[1]:
         return False
+    first_top, later_top = _PHRASE_ID.search(first), _PHRASE_ID.search(later)
+    if first_top and later_top and first_top[1] != later_top[1]:
+        return True  # Within a run, the ids of phrases count on from parse to parse.
     return first != later and _TAG_OR_SPACE.sub("", first) == _TAG_OR_SPACE.sub("", later)
 
 
@@ -80,9 +89,9 @@ def build(record: Record) -> Forest:
 
 
 def _read_sentence(sentence: Element, line: int) -> Forest:
-    text = etree.tostring(sentence, method="text", encoding="unicode").strip()
-    if "\n" in text:  # Enju's input is one line, so the breaks are a pretty-printer's.
-        text = " ".join(text.split())
+    text = etree.tostring(sentence, method="text", encoding="unicode")
+    # Enju's input is one line, so any breaks are a pretty-printer's.
+    text = " ".join(filter(None, [part.strip(_BLANKS) for part in text.split("\n")]))
     status = sentence.get("parse_status")
     if status is None and sentence.find("cons") is None:
         raise InputError("this <sentence> has neither a parse_status nor a <cons>: not Enju's XML", line=line)
@@ -114,7 +123,7 @@ def _read_tree(sentence: Element, line: int) -> Forest:
     for element in _children_first(sentence):
         tag, width = element.tag, len(element)
         if tag == "tok" and word is None and width == 0:
-            word = (element.text or "").strip()
+            word = (element.text or "").strip(_BLANKS)
             if not word or "\n" in word:
                 raise _misplaced(element, line, "must hold a word")
             continue
@@ -147,9 +156,6 @@ def _read_tree(sentence: Element, line: int) -> Forest:
     )
 
 
-_NESTING = "breaks the rule that a <cons> holds either one <tok> or other <cons>"
-
-
 def _misplaced(element: Element, line: int, problem: str) -> InputError:
     name = f"<{element.tag}> {element.get('id', '')}".strip()
-    return InputError(f"{name} {problem}", line=line + element.sourceline - 1)
+    return InputError(f"{name} {problem}", line=line + cast(int, element.sourceline) - 1)

@@ -71,15 +71,9 @@ def _nodes(record: Record, side: str, styles: list[tuple[int, int, int, bool]]) 
     overruled = set(map(tuple, record[side].get("overruled", ())))
     phrases = phrases_of(record, side)
     position = {span: index for index, span in enumerate(phrases)}
-    grey = (UNALIGNED, UNALIGNED, 0, False)
-    return [
-        Node(
-            label,
-            *span,
-            height,
-            [position[c] for c in children],
-            *style_of.get(span, grey),
-            span in overruled,
-        )
-        for span, (label, height, children) in phrases.items()
-    ]
+    nodes = []
+    for span, (label, height, children) in phrases.items():
+        link, colour, number, dashed = style_of.get(span, (UNALIGNED, UNALIGNED, 0, False))
+        below = [position[child] for child in children]
+        nodes.append(Node(label, *span, height, below, link, colour, number, dashed, span in overruled))
+    return nodes

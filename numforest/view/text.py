@@ -161,7 +161,8 @@ def _paragraph(
     sign: str, text: str, marks: list[tuple[int, int, str]], width: int, colour: bool
 ) -> list[str]:
     """Wrap `text` under a hanging `sign`, and paint its `marks`: ranges in order, each with a style."""
-    text, lines = printable(text), []
+    text = printable(text)
+    lines: list[str] = []
     for start, end in _wrap(text, width - len(sign)):
         line = ""
         for low, high, style in marks if colour else ():

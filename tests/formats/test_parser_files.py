@@ -137,6 +137,10 @@ def test_skipped_egret_numbers_keep_their_places(read):
     assert tokens(read(EGRET.replace("sentence 1", "sentence").replace("sentence 2", "sentence"))) == TOKENS
 
 
+def test_egret_run_on_a_file_with_a_byte_order_mark(read):
+    assert tokens(read(EGRET.replace("Owls", "\ufeffOwls"))) == TOKENS
+
+
 def test_the_same_sentence_twice_is_two_sentences(read):
     assert len(read(sentence(OWLS) * 2)) == 2
     assert len(read(f"( {RIGHT} )\n( {RIGHT} )\n\n")) == 2
@@ -165,6 +169,12 @@ def test_enju_text_and_offsets_skip_bare_marks(read):
     )
     assert (forest.text, forest.tokens) == ("Zoë? can't.", ["Zoë", "ca", "n't"])
     assert forest.offsets == [(0, 3), (5, 7), (7, 10)]
+
+
+@pytest.mark.parametrize("token", ["10\xa0000", "\xa0", "a  b"])
+def test_enju_blanks_inside_a_word_survive_indenting(read, token):
+    (forest,) = read(sentence(phrase("S", word("A", f"\n  {token}\n "), word("B", "x"))))
+    assert (forest.tokens, forest.text) == ([token, "x"], f"{token} x")
 
 
 def test_enju_fragments_get_a_root(path):
@@ -222,6 +232,12 @@ def test_deep_trees(read):
         (sentence(OWLS) + sentence("Of", "s1", status="fatal error")[1:], 2, "closes nothing"),
         ("<article>\n" + sentence(OWLS), 1, "<article> is never closed"),
         (sentence(OWLS) + "<!--\n" + sentence(BEES), 2, "comment is never closed"),
+        (FILES["berkeley"].replace("\n", "\r"), 1, "bare carriage return"),
+        (
+            sentence(OWLS.replace("cat=", 'id="c0" cat=')) + sentence(BEES.replace("cat=", 'id="c5" cat=')),
+            2,
+            "other words",
+        ),
         (sentence(OWLS, fom="nan"), 1, "finite score"),
         (sentence("\n" + word("NP", " ")), 2, "must hold a word"),
         (sentence(phrase("S", "<tok>a</tok>", word("N", "b"))), 1, "either one <tok> or other <cons>"),
@@ -286,6 +302,7 @@ ODD_WORDS = [
     "a b",
     "",
     "-LRB-",
+    "\ufeff",
 ]
 
 
