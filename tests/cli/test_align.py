@@ -1,6 +1,7 @@
 import gzip
 import json
 import os
+import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -191,5 +192,21 @@ def test_outputs_that_are_no_plain_files():
 def test_a_small_input_starts_no_workers(monkeypatch):
     monkeypatch.setattr(corpus, "CHUNK_PAIRS", 2)
     monkeypatch.setattr(processes, "_WORTH_WORKERS", 1000)
-    monkeypatch.setattr(processes, "ProcessPoolExecutor", None)
+    monkeypatch.setattr(processes, "Worker", None)
     assert len(records("--pairs", write_corpus(Path("few.tsv"), 20), "--jobs", 4, status=3)) == 20
+
+
+def test_memory_does_not_grow_with_the_corpus(monkeypatch):
+    monkeypatch.setattr(corpus, "CHUNK_PAIRS", 32)
+
+    def peak(count):
+        pairs = write_corpus(Path("many.tsv"), count)
+        tracemalloc.start()
+        try:
+            align("--pairs", pairs, "-o", "out.jsonl", "--jobs", 1, status=3)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    peak(10)
+    assert peak(1200) < 1.3 * peak(240)

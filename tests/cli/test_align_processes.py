@@ -8,7 +8,6 @@ import random
 import signal
 import subprocess
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, suppress
 
 import psutil
@@ -16,6 +15,7 @@ import pytest
 
 from numforest import Aligner
 from numforest.alignment import processes
+from numforest.alignment.worker import Worker
 from tests.alignment.corpora import ALIGN, sentence_pairs, size, start, wait_until, write_corpus
 from tests.cli.test_align import align
 
@@ -26,7 +26,7 @@ from concurrent.futures import wait
 from numforest.alignment import processes
 from numforest.cli import main
 start_workers = processes.Processes._start_workers
-processes.Processes._start_workers = lambda self: (start_workers(self), wait(self._warm_ups))
+processes.Processes._start_workers = lambda self: (start_workers(self), wait(self._warm_ups.values()))
 processes._SURELY_LONG = 0
 main()
 """
@@ -57,7 +57,7 @@ def has_ended(process):
 
 def test_workers_give_the_same_bytes(pairs, undisturbed, output):
     run = start("--pairs", pairs, "-o", output, command=WITH_WORKERS)
-    assert "6,000 pairs: 5,999 ok, 0 fallback, 1 error" in run.communicate()[1]
+    assert "6,000 pairs: 5,999 ok, 0 fallback, 1 error" in run.communicate(timeout=120)[1]
     assert output.read_bytes() == undisturbed
 
 
@@ -72,7 +72,7 @@ def test_a_stopped_run_leaves_no_process_and_resumes(pairs, undisturbed, output,
         os.killpg(run.pid, signal.SIGINT)
     else:
         (run if blow == "kill -9" else worker).kill()
-    errors = run.communicate()[1]
+    errors = run.communicate(timeout=120)[1]
     assert run.returncode == {"kill -9": -9, "ctrl-c": 130, "dead worker": 1}[blow]
     assert "Traceback" not in errors
     assert blow == "kill -9" or "--resume" in errors
@@ -85,9 +85,7 @@ def test_a_stopped_run_leaves_no_process_and_resumes(pairs, undisturbed, output,
 def test_workers_join_a_long_stream_and_end_with_a_failed_start(pairs, tmp_path, monkeypatch):
     monkeypatch.setattr(processes, "_WORTH_WORKERS", 0)
     started = []
-    monkeypatch.setattr(
-        processes, "ProcessPoolExecutor", lambda *a: started.append(a) or ProcessPoolExecutor(*a)
-    )
+    monkeypatch.setattr(processes, "Worker", lambda: started.append(True) or Worker())
     rows = "".join(pairs.read_text().splitlines(keepends=True)[:400])
     assert (
         align("--pairs", "-", "--format", "pharaoh", "--jobs", 2, input=rows, status=3).stdout.count("\n")
@@ -119,7 +117,7 @@ def on_terminal(stream, *arguments, **environment):
         while data := os.read(ours, 4096):
             shown += data
     os.close(ours)
-    run.communicate()
+    run.communicate(timeout=120)
     return shown.decode()
 
 
@@ -164,7 +162,7 @@ def test_dask_gives_the_same_results_though_it_loses_a_worker(cluster, pairs, un
     wait_until(lambda: size(output) and all(client.processing().values()))
     workers[0].kill()
     assert size(output) < len(undisturbed)
-    assert "6,000 pairs" in run.communicate()[1]
+    assert "6,000 pairs" in run.communicate(timeout=120)[1]
     assert output.read_bytes() == undisturbed
     assert len(client.nthreads()) == 1
 
