@@ -66,6 +66,7 @@ def _serve(pipe: Connection) -> None:
     with suppress(EOFError, OSError):  # The parent has gone.
         while True:
             task = pipe.recv()
+            reply: tuple[Any, Exception | None]
             try:
                 reply = task(), None
             except Exception as error:
