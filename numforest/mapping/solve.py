@@ -108,11 +108,8 @@ def _solve(
 ) -> tuple[float, Ints, Ints]:
     check_values(link, source_null, target_null)
     n_sources, n_targets = link.shape
-    chosen, source_arrays, target_arrays = (
-        np.empty(n_sources + n_targets, np.int32),
-        from_block(source_block),
-        from_block(target_block),
-    )
+    source_arrays, target_arrays = from_block(source_block), from_block(target_block)
+    chosen = np.empty(n_sources + n_targets, np.int32)
     source = new_side(source_arrays, source_null, chosen[:n_sources], link)
     target = new_side(target_arrays, target_null, chosen[n_sources:], link)
     if len(source.slack) > n_sources:

@@ -48,11 +48,9 @@ def trace(
                     match(cells, stride, sources, targets, flow)
                 uncross(cells, len(sources), flow)
                 for index in range(len(sources) - 1, -1, -1):
-                    if flow.integers[MATES, index] != UNMATCHED:
-                        stack[depth, 0], stack[depth, 1] = (
-                            sources[index],
-                            targets[flow.integers[MATES, index]],
-                        )
+                    mate = flow.integers[MATES, index]
+                    if mate != UNMATCHED:
+                        stack[depth, 0], stack[depth, 1] = sources[index], targets[mate]
                         depth += 1
                 break
             if gain < 0:
