@@ -15,6 +15,7 @@ from numforest.edits.features import tag_classes
 from numforest.formats.dependencies import DependencyTree
 
 Features = dict[str, float]
+WordLinks = dict[tuple[int, int], tuple[float, float]]  # (own word, other side's word) -> (score, likeness)
 
 _LEMMA_CLASSES = {
     "negation": "not|n['’]t|no|never|none|nothing|nobody|neither|nor|cannot|without",
@@ -44,7 +45,7 @@ class _Side(NamedTuple):
     tree: DependencyTree
     classes: list[frozenset[str]]
     weights: list[float]
-    links: dict[tuple[int, int], float]  # (own word, other side's word) -> score
+    links: WordLinks
     phrases: list[Span]  # Those with a link.
     above: np.ndarray  # [i, j] whether j is i or an ancestor of it
     distances: np.ndarray  # [i, j] edges between two words
@@ -56,8 +57,9 @@ def alignment_features(
     """Describe how much of each side is aligned, how faithfully, and what is left."""
     if alignment.status == "error":
         trees = DependencyTree.join([]), DependencyTree.join([])
-    links = dict(zip(alignment.word_links, alignment.word_scores, strict=True))
-    mirrored = {(j, i): score for (i, j), score in links.items()}
+    strengths = zip(alignment.word_scores, alignment.word_likeness, strict=True)
+    links = dict(zip(alignment.word_links, strengths, strict=True))
+    mirrored = {(j, i): strength for (i, j), strength in links.items()}
     first = _side(trees[0], alignment.source.weights, links, [link.source for link in alignment.links])
     second = _side(trees[1], alignment.target.weights, mirrored, [link.target for link in alignment.links])
     negated = [any("negation" in classes for classes in side.classes) for side in (first, second)]
@@ -76,9 +78,7 @@ def alignment_features(
     return features | _answered(first, second) if roles[0] == "question" else features
 
 
-def _side(
-    tree: DependencyTree, weights: list[float], links: dict[tuple[int, int], float], phrases: list[Span]
-) -> _Side:
+def _side(tree: DependencyTree, weights: list[float], links: WordLinks, phrases: list[Span]) -> _Side:
     above = np.zeros((len(tree), len(tree)), np.float32)
     words, heads = np.arange(len(tree)), np.array(tree.heads, int)
     ancestors = words
@@ -101,12 +101,16 @@ def _classes(lemma: str, tag: str) -> frozenset[str]:
 def _kept(own: _Side, other: _Side, partners: dict[int, int]) -> Features:
     """How much of a side is on the other: its words, their spelling, their order and their heads."""
     tree, links, size = own.tree, own.links, max(len(own.tree), 1)
-    coverage = sum(own.weights[i] * links[i, j] for i, j in partners.items())
+    likeness = {i: links[i, j][1] for i, j in partners.items()}
+    shared = sum(own.weights[word] * alike for word, alike in likeness.items())
     letters = _letter_triples(tree)
     return {
         "log length": math.log(size),
-        "coverage": coverage,
-        "log of what is uncovered": math.log(1.02 - min(coverage, 1)),
+        "coverage": sum(own.weights[i] * links[i, j][0] for i, j in partners.items()),
+        "log of the meaning not shared": math.log(1.02 - min(shared, 1)),
+        "likeness of the weakest link": min(
+            (likeness[i] for i in likeness if "content" in own.classes[i]), default=1
+        ),
         "coverage by equal lemmas": sum(
             own.weights[i] for i, j in partners.items() if tree.lemmas[i] == other.tree.lemmas[j]
         ),
@@ -187,7 +191,7 @@ def _answered(question: _Side, answer: _Side) -> Features:
     if not typed:
         fitting = [word for word in new if "proper noun" in answer.classes[word]]
     pull = np.zeros(len(lemmas))
-    for (word, partner), score in answer.links.items():
+    for (word, partner), (score, _) in answer.links.items():
         pull[word] += question.weights[partner] * score
     return features | {
         "closeness of a fitting word": (np.maximum(answer.distances[fitting], 1) ** -0.5 @ pull).max(
