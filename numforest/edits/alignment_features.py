@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -28,16 +28,15 @@ _NAMING = ("noun", "proper noun", "pronoun", "number")
 _CLASSES = (*_NAMING, "verb", "modifier", *_LEMMA_CLASSES)
 _CONTENT = {"noun", "number", "verb", "modifier"}
 
-# What a question asks for: its wording, the class of word that answers it, and the words that lead up to one.
+_WHEN = "when|(what|which) (year|date|day)"
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)(\.|r?uary|ch|il|e|y|ust|[eo]m?ber)?"
+# What a question asks for: its wording, the class of word that answers it, and the lemma before that word.
 _QUESTIONS = {
-    "a time": (r"when|(what|which) (year|date|day)", "number", None),
-    "an amount": (r"how (many|much|long|old|far|often|fast|large|big|tall|high)", "number", None),
-    "a name": (r"who|whom|whose|name", "proper noun", None),
-    "a place": (
-        r"where|(what|which) (country|city|state|town)",
-        "proper noun",
-        {"in", "at", "from", "near", "to", "of"},
-    ),
+    "a time": (_WHEN, "number", ".*"),
+    "a date": (_WHEN, "number", f"in|on|since|of|until|from|,|{_MONTH}"),
+    "an amount": ("how (many|much|long|old|far|often|fast|large|big|tall|high)", "number", ".*"),
+    "a name": ("who|whom|whose|name", "proper noun", ".*"),
+    "a place": ("where|(what|which) (country|city|state|town)", "proper noun", "in|at|from|near|to|of"),
 }
 
 
@@ -137,12 +136,25 @@ def _left_out(own: _Side, other: _Side, partners: dict[int, int]) -> Features:
     changed = Counter(
         name for i, j in partners.items() if tree.lemmas[i] != other.tree.lemmas[j] for name in own.classes[i]
     )
+    uncovered: defaultdict[str, float] = defaultdict(float)
+    absent: set[str] = set()
+    for word, classes in enumerate(own.classes):
+        score = own.links[word, partners[word]][0] if word in partners else 0
+        for name in classes:
+            uncovered[name] += own.weights[word] * (1 - score)
+        if tree.lemmas[word] not in other.tree.lemmas:
+            absent |= classes
     return {
         "unaligned words": len(unaligned),
         "longest unaligned run": max(map(len, runs), default=0),
         "unaligned roots": sum(tree.heads[word] < 0 for word in unaligned),
         **{f"unaligned {name}s": math.log1p(missing[name]) for name in _CLASSES},
         **{f"changed {name}s": math.log1p(changed[name]) for name in _NAMING},
+        **{
+            f"weight of uncovered {name}s": uncovered[name]
+            for name in ("noun", "proper noun", "number", "verb")
+        },
+        **{f"a {name} that the other side lacks": name in absent for name in ("proper noun", "number")},
     }
 
 
@@ -177,14 +189,12 @@ def _answered(question: _Side, answer: _Side) -> Features:
     features: Features = {}
     fitting: list[int] = []
     typed = False
-    for kind, (wording, word_class, leads) in _QUESTIONS.items():
+    for kind, (wording, word_class, lead) in _QUESTIONS.items():
         wanted = re.search(rf"\b({wording})\b", asked) is not None
         words = [
             w
             for w in new
-            if wanted
-            and word_class in answer.classes[w]
-            and (not leads or leads.intersection(lemmas[w - 1 : w]))
+            if wanted and word_class in answer.classes[w] and re.fullmatch(lead, lemmas[w - 1] if w else "")
         ]
         features |= {f"asks for {kind}": wanted, f"asks for {kind} and gets one": bool(words)}
         fitting, typed = fitting + words, typed or wanted
