@@ -1,46 +1,20 @@
 """Whole corpora through the command line: how time and memory grow, and what a second process gains."""
 
 import argparse
-import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from itertools import cycle, islice
 from pathlib import Path
-from typing import NamedTuple
 
-import psutil
-
+from benchmarks.processes import MEGABYTE, Usage, numforest
 from benchmarks.timing import DATA, SAMPLES, Row, best_times, duration, print_table
 from numforest.formats import split_forests
 from numforest.formats.pairs import read_pairs
 
-MEGABYTE = 1e6
-
-
-class Usage(NamedTuple):
-    seconds: float
-    peak_bytes: int  # of the command and its workers together
-    own_cpu_seconds: float
-
 
 def align(*arguments: object) -> Usage:
-    """Run `numforest align`, and watch its memory."""
-    began, peak, cpu = time.perf_counter(), 0, 0.0
-    command = [sys.executable, "-m", "numforest", "align", "--format", "jsonl", *map(str, arguments)]
-    process = psutil.Popen(command, stderr=subprocess.PIPE)
-    while True:
-        try:
-            errors = process.communicate(timeout=0.2)[1]
-            break
-        except subprocess.TimeoutExpired:
-            with suppress(psutil.NoSuchProcess):
-                cpu = sum(process.cpu_times()[:2])
-                peak = max(peak, sum(member.memory_info().rss for member in [process, *process.children()]))
-    if process.returncode:
-        raise SystemExit(errors.decode())
-    return Usage(time.perf_counter() - began, peak, cpu)
+    return numforest("align", "--format", "jsonl", *arguments)
 
 
 def write_texts(path: Path, count: int) -> Path:

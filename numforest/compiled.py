@@ -1,16 +1,19 @@
-"""The one decorator behind every compiled routine.
+"""The decorators behind every compiled routine.
 
 Numba's cache notices edits to a kernel's own file only, so kernels that call each other share a file.
 """
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_njit: Any = partial(cast(Any, numba.njit), no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 def kernel(function: Function, **options: Any) -> Function:
@@ -19,6 +22,21 @@ def kernel(function: Function, **options: Any) -> Function:
         return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
     except RuntimeError:  # No folder is writable, so every process compiles for itself.
         return cast(Function, numba.njit(nogil=True, **options)(function))
+
+
+def part(function: Function) -> Function:
+    """A routine that only compiled code calls."""
+    return _njit(function)
+
+
+def loop(function: Function) -> Function:
+    """A part that allocates nothing, and so is spared the atomic reference count of every array it names."""
+    return _njit(function, _nrt=False)
+
+
+def inlined(function: Function) -> Function:
+    """A `loop` that is not worth a call."""
+    return _njit(function, _nrt=False, forceinline=True)
 
 
 class _CompileNotice(event.Listener):

@@ -35,7 +35,7 @@ def numbered_lines(path: FilePath) -> Iterator[tuple[int, str]]:
     with open_bytes(path) as stream:
         for number, line in enumerate(stream, 1):
             try:
-                yield number, line.decode("utf-8-sig").rstrip("\r\n")
+                yield number, line.decode().removeprefix("\ufeff").rstrip("\r\n")
             except UnicodeDecodeError:
                 raise InputError("this is not UTF-8 text; save the file as UTF-8", path, number) from None
 

@@ -37,7 +37,7 @@ class ScoredPair(NamedTuple):
 class Aligner:
     """Aligns sentence pairs with one model.
 
-    `model` is "default", "lexical", a Hugging Face encoder's name or folder, or a folder from `numforest train`.
+    `model` is "default", "lexical", a Hugging Face encoder, or a folder from `numforest train`.
     `settings` is a `Settings` or a file of them, and further keywords change single settings, such as
     `best_tree=True`. `threads` defaults to the cores that the process may use.
     """
@@ -90,11 +90,11 @@ class Aligner:
         """Return an aligner that differs by `changes`, and shares the model if that stays the same."""
         return Aligner(settings=self.settings, device=self.device, threads=self.threads, **changes)
 
-    def prepare(self, sides: Iterable[SideInput]) -> list[Sentence]:
+    def prepare(self, sides: Iterable[SideInput | Text]) -> list[Sentence]:
         """Encode and parse sentences once, to align each many times."""
         if isinstance(sides, str):
             raise InputError("prepare takes a list of sentences; put a single one in a list")
-        return list(self._prepared([self._checked(side) for side in sides]))
+        return list(self._prepared([self.check(side) for side in sides]))
 
     def align(self, source: SideInput, target: SideInput) -> Alignment:
         """Align one pair. A side is text, a list of tokens, a Forest or a prepared sentence."""
@@ -112,17 +112,14 @@ class Aligner:
         return align_stream(self, pairs, executor, in_flight)
 
     def align_batch(self, pairs: Sequence[Sequence[Any]]) -> list[Alignment]:
-        """Align one batch of `align_many`. Pairs are decided while later sentences are still being encoded."""
-        ids, results, good = [], {}, {}
-        for k, pair in enumerate(pairs):
-            is_pair = isinstance(pair, tuple | list) and len(pair) in (2, 3)
-            ids.append(str(pair[2] if is_pair and len(pair) == 3 else k))
+        """Align one batch of `align_many`. Pairs are decided while later sentences are being encoded."""
+        ids = [str(pair[2] if len(pair) > 2 else k) for k, pair in enumerate(pairs)]
+        results, good = {}, {}
+        for k, (source, target, *_) in enumerate(pairs):
             try:
-                if not is_pair:
-                    raise InputError(f"expected (source, target) or (source, target, id), not {pair!r:.60}")
-                good[k] = self._checked(pair[0]), self._checked(pair[1])
+                good[k] = self.check(source), self.check(target)
             except InputError as error:
-                results[k] = Alignment.failed(ids[k], str(error), *map(_shown, pair[:2] if is_pair else ()))
+                results[k] = Alignment.failed(ids[k], str(error), _shown(source), _shown(target))
         for k, (source, target) in zip(good, self._joined(list(good.values())), strict=True):
             try:
                 results[k] = self.decide(self._score(source, target), ids[k])
@@ -132,7 +129,7 @@ class Aligner:
 
     def score_pairs(self, pairs: Iterable[Sequence[Any]]) -> list[ScoredPair]:
         """Do the model's half of the work."""
-        checked = [(self._checked(pair[0]), self._checked(pair[1])) for pair in pairs]
+        checked = [(self.check(pair[0]), self.check(pair[1])) for pair in pairs]
         return [self._score(source, target) for source, target in self._joined(checked)]
 
     def decide(self, pair: ScoredPair, id: str = "0") -> Alignment:
@@ -156,7 +153,13 @@ class Aligner:
         # Scores are reported rounded, and one that reads as the minimum must pass it.
         least = self.settings.min_score - 5e-5
         linked, *coverages = word_links(
-            links, scores.proposed, scores.word_scores, least, scores.source_weights, scores.target_weights
+            links,
+            scores.proposed,
+            scores.word_scores,
+            scores.word_likeness,
+            least,
+            scores.source_weights,
+            scores.target_weights,
         )
         if least > 0:
             links, link_scores = links[link_scores >= least], link_scores[link_scores >= least]
@@ -194,9 +197,13 @@ class Aligner:
             node_links,
             linked.nonzero(),
             scores.word_scores[linked],
+            scores.word_likeness[linked],
         )
 
-    def _checked(self, side: SideInput) -> Text | Sentence:
+    def check(self, side: SideInput | Text) -> Text | Sentence:
+        """Tokenise a side, or raise InputError if it cannot be aligned. The result is itself a side."""
+        if isinstance(side, Text):
+            return side
         if isinstance(side, Sentence):
             if side.model != self.model.fingerprint:
                 raise InputError(
@@ -268,4 +275,4 @@ def _no_scores(source: Sentence, target: Sentence) -> Scores:
     nodes = np.empty((source.forest.n_nodes, target.forest.n_nodes), np.float32)
     words = np.empty((len(source.tokens), len(target.tokens)), np.float32)
     weights = (np.ones(n, np.float32) for n in words.shape)
-    return Scores(nodes, nodes, words, words > 0, *weights)
+    return Scores(nodes, nodes, words, words, words > 0, *weights)

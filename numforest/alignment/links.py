@@ -40,8 +40,8 @@ def phrase_links(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Give each phrase its best link, since the nodes of a unary chain are one phrase.
 
-    The first `n_compositional` node links are the mapping's own, and win ties. Returns int32[k, 5] (source span,
-    target span, whether compositional) by source start, longest first, and float64[k] scores.
+    The first `n_compositional` node links are the mapping's own, and win ties. Returns int32[k, 5]
+    (source span, target span, whether compositional) by source start, longest first, and float64[k] scores.
     """
     source_phrase, target_phrase = _phrases(source_spans, source_nodes), _phrases(target_spans, target_nodes)
     source_free, target_free = np.ones(len(source_spans), np.bool_), np.ones(len(target_spans), np.bool_)
@@ -70,11 +70,12 @@ def word_links(
     links: np.ndarray,
     proposed: np.ndarray,
     word_scores: np.ndarray,
+    likeness: np.ndarray,
     min_score: float,
     source_weights: np.ndarray,
     target_weights: np.ndarray,
 ) -> tuple[np.ndarray, float, float]:
-    """Return bool[n, m], the word links, and each side's weighted mean of its words' best scores.
+    """Return bool[n, m], the word links, and each side's weighted mean of its words' best likeness.
 
     A proposed link stays unless it leaves a compositional phrase link or takes a word that is linked as a
     phrase to another word. A phrase link left with no word link inside gets its best one.
@@ -113,8 +114,8 @@ def word_links(
         for j in range(m):
             linked[i, j] &= word_scores[i, j] >= min_score
             if linked[i, j]:
-                source_credit[i] = max(source_credit[i], word_scores[i, j])
-                target_credit[j] = max(target_credit[j], word_scores[i, j])
+                source_credit[i] = max(source_credit[i], likeness[i, j])
+                target_credit[j] = max(target_credit[j], likeness[i, j])
     return (
         linked,
         _weighted_mean(source_credit, source_weights),

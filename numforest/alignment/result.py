@@ -116,6 +116,7 @@ class Alignment:
     _node_links: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.int64), repr=False)
     _word_links: tuple[np.ndarray, ...] = field(default=(), repr=False)
     _word_scores: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
+    _word_likeness: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
 
     @classmethod
     def failed(cls, id: str, message: str, source_text: str = "", target_text: str = "") -> "Alignment":
@@ -146,7 +147,13 @@ class Alignment:
 
     @cached_property
     def word_scores(self) -> list[float]:
+        """How sure each word link is."""
         return _rounded(self._word_scores)
+
+    @property
+    def word_likeness(self) -> list[float]:
+        """How much of its words' meaning each word link shares. With the weights, this makes `similarity`."""
+        return _rounded(self._word_likeness)
 
     @property
     def node_links(self) -> list[tuple[int, int]]:
@@ -177,6 +184,7 @@ class Alignment:
             "unaligned": {name: list(map(list, spans)) for name, spans in self.unaligned._asdict().items()},
             "word_links": list(map(list, self.word_links)),
             "word_scores": list(self.word_scores),
+            "word_likeness": self.word_likeness,
             "cost": None if self.cost is None else round(self.cost, 6),
             "similarity": round(self.similarity, DIGITS),
         }

@@ -38,7 +38,7 @@ class Settings:
             if not isinstance(value, kind):
                 raise InputError(f"{field.name} cannot be {value!r}")
             if kind is Real:
-                object.__setattr__(self, field.name, number := float(value))  # type: ignore[arg-type]
+                object.__setattr__(self, field.name, number := float(getattr(self, field.name)))
                 most = 1 if field.name == "min_score" else 1e6
                 if math.isnan(number) or not 0 <= number <= most:
                     raise InputError(f"{field.name} must lie between 0 and {most:,.0f}, not {value}")

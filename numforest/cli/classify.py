@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from numforest.cli.options import INPUT_FILE, _group, aligner_options, make_aligner, output_option
+from numforest.cli.options import INPUT_FILE, aligner_options, make_aligner, option_group, output_option
 from numforest.cli.output import check_output, open_output
 from numforest.cli.progress import track
 from numforest.cli.tree_options import format_option, labelled_inputs, pop_inputs, tree_inputs
@@ -19,7 +19,7 @@ _REASONS_SHOWN = 8
 _classifier = click.argument("classifier", type=INPUT_FILE)
 _device = click.option("--device", default="cpu", metavar="DEVICE", help="cpu (the default), cuda or cuda:N.")
 _explain = click.option("--explain", is_flag=True, help="Show what each feature adds to the log-odds.")
-_deciding = _group(_classifier, tree_inputs, format_option, _explain, _device, output_option)
+_deciding = option_group(_classifier, tree_inputs, format_option, _explain, _device, output_option)
 
 
 @click.group("classify")

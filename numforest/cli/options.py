@@ -14,7 +14,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 INPUT_FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
 
 
-def _group(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+def option_group(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -31,7 +31,7 @@ output_option = click.option(
     help="Write to this file instead of standard output.",
 )
 
-model_options = _group(
+model_options = option_group(
     click.option("--model", metavar="NAME|DIR", help="default, lexical, a Hugging Face encoder or a folder."),
     click.option(
         "--encoder",
@@ -42,7 +42,7 @@ model_options = _group(
 )
 
 # Every default is None, so that only what the user typed overrides --settings.
-aligner_options = _group(
+aligner_options = option_group(
     model_options,
     click.option("--settings", type=INPUT_FILE, help="Settings saved by `numforest tune`."),
     click.option("--null-cost", type=float, help="Cost of leaving a phrase unaligned."),
@@ -59,7 +59,7 @@ aligner_options = _group(
     click.option("--joint/--alone", default=None, help="Encode a pair together, or each sentence alone."),
 )
 
-table_options = _group(
+table_options = option_group(
     click.option(
         "--input-format",
         type=click.Choice(["tsv", "quoted-tsv", "csv", "semicolons", "pipes", "jsonl"]),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from numforest.cli.options import INPUT_FILE, _group, pop_layout, table_options
+from numforest.cli.options import INPUT_FILE, option_group, pop_layout, table_options
 from numforest.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _FILE_NAME = re.compile(r"\S+\.(conllu?|xml|enju|dat|txt|tsv|csv|jsonl)(\.gz)?", re.IGNORECASE)
 
-tree_inputs = _group(
+tree_inputs = option_group(
     click.argument("inputs", nargs=-1),
     click.option("--pairs", type=INPUT_FILE, help="A table of pairs, or a parsed corpus (.dat, TREC)."),
     click.option(
@@ -24,7 +24,7 @@ tree_inputs = _group(
     click.option("--parser", default="en_core_web_sm", show_default=True, help="spaCy's pipeline for text."),
     table_options,
 )
-labelled_inputs = _group(
+labelled_inputs = option_group(
     tree_inputs,
     click.option("--label-column", metavar="COLUMN", help="Likewise for the labels."),
     click.option("--labels", type=INPUT_FILE, help="For two files of trees: a label a line."),

@@ -17,8 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from numforest.compiled import kernel
-from numforest.mapping.jit import inlined, loop, part
+from numforest.compiled import inlined, kernel, loop, part
 
 (
     INSERT_CHILD,

@@ -6,10 +6,10 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from numforest.compiled import loop
 from numforest.errors import InputError
 from numforest.forest import Forest
 from numforest.forest.checks import LARGEST, Floats
-from numforest.mapping.jit import loop
 
 NullCost = float | tuple[ArrayLike, ArrayLike]
 _SINGLE, _DOUBLE = np.dtype(np.float32), np.dtype(np.float64)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from numforest.compiled import inlined, loop, part
 from numforest.forest.checks import Floats
-from numforest.mapping.jit import inlined, loop, part
 
 Indices = NDArray[np.uint32]  # Unsigned, so that indexing needs no test for a negative index.
 UNMATCHED = -1

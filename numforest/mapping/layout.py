@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from numforest.compiled import inlined, part
 from numforest.forest import Forest
 from numforest.forest.checks import Floats
 from numforest.mapping.flow import Flow, Indices, new_flow
-from numforest.mapping.jit import inlined, part
 from numforest.mapping.lanes import CACHE_LINE, n_lanes, spread, store
 from numforest.mapping.side import Side, n_children
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from numforest.compiled import inlined, loop
 from numforest.forest.checks import Floats
 from numforest.mapping.flow import Indices, match
-from numforest.mapping.jit import inlined, loop
 from numforest.mapping.lanes import (
     Lanes,
     add,

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from numforest.compiled import inlined
 from numforest.forest.checks import Floats
 from numforest.mapping.flow import Indices
-from numforest.mapping.jit import inlined
 from numforest.mapping.lanes import Lanes, add, least, load, spread
 
 NARROW = 4

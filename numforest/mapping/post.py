@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from numforest.compiled import inlined, loop, part
 from numforest.forest.checks import Floats, Ints
 from numforest.forest.walks import from_block, preorder, restrict
 from numforest.mapping.costs import NullCost, check_values, explain, link_array, null_arrays
-from numforest.mapping.jit import entry, inlined, loop, part
+from numforest.mapping.jit import entry
 from numforest.mapping.layout import Table
 from numforest.mapping.side import Side, new_side, run
 from numforest.mapping.solve import Mapping

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from numforest.compiled import inlined, part
 from numforest.forest.checks import Floats, Ints
 from numforest.forest.walks import Arrays
 from numforest.mapping.flow import Indices
-from numforest.mapping.jit import inlined, part
 
 
 class Side(NamedTuple):

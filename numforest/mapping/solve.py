@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from numforest.compiled import loop
 from numforest.errors import InputError
 from numforest.forest import Forest
 from numforest.forest.checks import Floats, Ints
 from numforest.forest.walks import from_block, preorder
 from numforest.mapping.costs import NullCost, check_values, explain, link_array, null_arrays, number
-from numforest.mapping.jit import entry, loop
+from numforest.mapping.jit import entry
 from numforest.mapping.side import Side, new_side, price_alternatives, run
 from numforest.mapping.table import fill
 from numforest.mapping.trace import trace

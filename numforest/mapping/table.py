@@ -19,9 +19,9 @@ alternatives) for bounded arity, and memory O(nodes × nodes). Sums have the pre
 
 import numpy as np
 
+from numforest.compiled import inlined, loop, part
 from numforest.forest.checks import Floats
 from numforest.mapping.flow import Indices
-from numforest.mapping.jit import inlined, loop, part
 from numforest.mapping.lanes import add, least, load, lower_block, n_lanes, read_block, spread, store
 from numforest.mapping.layout import GAINS, MAX_SLOTS, UNDER, WHOLE, Batch, Table, allocate, first_two
 from numforest.mapping.matching import match_alone, match_batch

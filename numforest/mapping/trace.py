@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from numforest.compiled import inlined, loop
 from numforest.forest.checks import Floats, Ints
 from numforest.mapping.flow import MATES, UNMATCHED, match, tied_with, uncross
-from numforest.mapping.jit import inlined, loop
 from numforest.mapping.layout import Table
 from numforest.mapping.side import Side, children_of, run
 

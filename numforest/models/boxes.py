@@ -11,6 +11,7 @@ from numforest.compiled import kernel
 N_FEATURES = 9
 # A box is judged only if it holds this much link probability and loses no more than that.
 LEAST_INSIDE, MOST_LEAVING = 0.3, 1.0
+LEAST_PROBABILITY = 0.02
 
 
 @kernel
@@ -82,21 +83,19 @@ def _link_mass(probabilities: np.ndarray, axis: int) -> np.ndarray:
 @kernel
 def describe_boxes(
     probabilities: np.ndarray,
-    word_scores: np.ndarray,
     cosines: np.ndarray,
     source_spans: np.ndarray,
     target_spans: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Describe each pair of spans that holds link probability and loses little.
 
     Returns, for the k such pairs:
     cells     int64[k]       their places in the flattened table `cosines` of all pairs
     features  float32[k, 9]  evidence that the pair holds a word link and that none leaves it
     coverage  float32[k]     the share of their words that have a link
-    strength  float32[k]     the mean score of the word links inside
     """
     n, m = probabilities.shape
-    mass, scored = _prefix_sums(probabilities), _prefix_sums(word_scores)
+    mass = _prefix_sums(probabilities)
     squares = _prefix_sums(probabilities * probabilities)
     source_linked, target_linked = _link_mass(probabilities, 0), _link_mass(probabilities, 1)
     found = []
@@ -115,7 +114,7 @@ def describe_boxes(
                 found.append((i, j))
 
     cells, features = np.empty(len(found), np.int64), np.empty((len(found), N_FEATURES), np.float32)
-    coverage, strength = np.empty(len(found), np.float32), np.empty(len(found), np.float32)
+    coverage = np.empty(len(found), np.float32)
     for k, (i, j) in enumerate(found):
         top, bottom, left, right = (
             source_spans[i, 0],
@@ -132,7 +131,6 @@ def describe_boxes(
         linked = source_linked[bottom] - source_linked[top] + target_linked[right] - target_linked[left]
         cells[k] = i * len(target_spans) + j
         coverage[k] = linked / n_words
-        strength[k] = _box(scored, top, bottom, left, right) / inside
         features[k, 0] = min(inside, 1.0)
         features[k, 1] = sure_inside / inside
         features[k, 2] = leaving
@@ -142,4 +140,29 @@ def describe_boxes(
         features[k, 6] = np.log(n_words)
         features[k, 7] = abs(bottom - top - right + left) / n_words
         features[k, 8] = cosines[i, j]
-    return cells, features, coverage, strength
+    return cells, features, coverage
+
+
+@kernel
+def describe_cells(probabilities: np.ndarray, likeness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Describe each word pair of any real probability: its place in the flattened table, and float32[k, 4].
+
+    The features tell a sure link from one of the loose, many-to-many kind: the log odds of the link, how
+    much else its two words are linked to (both, and the lesser), and how alike they are.
+    """
+    n, m = probabilities.shape
+    mass = _prefix_sums(probabilities)
+    cells, features = np.empty(n * m, np.int64), np.empty((n * m, 4), np.float32)
+    k = 0
+    for i in range(n):
+        for j in range(m):
+            probability = probabilities[i, j]
+            if probability > LEAST_PROBABILITY:
+                across = np.log(_box(mass, i, i + 1, 0, m) / probability)
+                down = np.log(_box(mass, 0, n, j, j + 1) / probability)
+                cells[k] = i * m + j
+                features[k, 0] = np.log(probability / (1.0001 - probability))
+                features[k, 1], features[k, 2] = across + down, min(across, down)
+                features[k, 3] = likeness[i, j] / probability
+                k += 1
+    return cells[:k], features[:k]

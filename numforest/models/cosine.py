@@ -16,12 +16,13 @@ class CosineModel(Model):
 
     @abstractmethod
     def grams(self, source: Sentence, target: Sentence) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return the float32 dot products of words: source by target, within the source, within the target."""
+        """Return the words' float32 dot products: source by target, within the source, within the target."""
 
     def score(self, source: Sentence, target: Sentence) -> Scores:
         gram, source_gram, target_gram = self.grams(source, target)
         cosines = span_cosines(gram, source_gram, target_gram, source.forest.spans, target.forest.spans)
-        link_costs = (1 - cosines) / 2
+        # Rounding lets repeated words tie exactly, whatever the noise in their last digits.
+        link_costs = ((1 - cosines) / 2).round(5)
         link_costs[cosines <= -1] = np.inf  # A token that does not print has no vector and gets no link.
 
         source_norms, target_norms = np.sqrt(source_gram.diagonal()), np.sqrt(target_gram.diagonal())
@@ -30,4 +31,4 @@ class CosineModel(Model):
         proposed = np.zeros(words.shape, np.bool_)
         mutual = words.argmax(axis=0)[columns] == rows
         proposed[rows, columns] = mutual & (words[rows, columns] > self.least_word_cosine)
-        return Scores(link_costs, cosines.clip(0, 1), words, proposed, source_norms, target_norms)
+        return Scores(link_costs, cosines.clip(0, 1), words, words, proposed, source_norms, target_norms)

@@ -17,6 +17,9 @@ from numforest.models.spelling import signatures
 
 BATCH_PIECES = 2048
 
+# An encoder that was fine-tuned on pairs says so in its configuration.
+JOINT_KEY = "numforest_joint"
+
 Framed = tuple[list[int], list[int]]
 
 
@@ -39,12 +42,15 @@ class EncoderModel(CosineModel):
     """
 
     null_cost = 0.1
-    structure_weight = 0.3
+    structure_weight = 0.05
     least_word_cosine = 0.3
     links_leftovers = False
 
-    def __init__(self, name: str, layer: int | None, joint: bool, device: str, parser: Callable[[], Model]):
+    def __init__(
+        self, name: str, layer: int | None, joint: bool | None, device: str, parser: Callable[[], Model]
+    ):
         encoder, tokenizer = load_encoder(name)
+        joint = getattr(encoder.config, JOINT_KEY, False) if joint is None else joint
         n_layers = encoder.config.num_hidden_layers
         if layer is not None and not -n_layers - 1 <= layer <= n_layers:
             raise InputError(f"{name} has layers 0 (the embeddings) to {n_layers}, and no layer {layer}")
@@ -63,7 +69,7 @@ class EncoderModel(CosineModel):
         unparsed = [text for text in texts if text.forest is None]
         parsed = iter(self.parser().prepare(unparsed, mapper) if unparsed else ())
         forests = [next(parsed).forest if text.forest is None else text.forest for text in texts]
-        vectors = [None] * len(texts) if self.joint else self._encode_alone([text.tokens for text in texts])
+        vectors = [None] * len(texts) if self.joint else self.encode_alone([text.tokens for text in texts])
         return list(map(self.sentence, texts, forests, vectors))
 
     def join(self, pairs: Sequence[tuple[Sentence, Sentence]]) -> Sequence[tuple[Sentence, Sentence]]:
@@ -76,7 +82,7 @@ class EncoderModel(CosineModel):
             if len(ids) <= self.positions:
                 sides = np.split(next(together), [len(source.tokens)])
             else:
-                sides = self._encode_alone([source.tokens, target.tokens])
+                sides = self.encode_alone([source.tokens, target.tokens])
             joined.append((replace(source, features=sides[0]), replace(target, features=sides[1])))
         return joined
 
@@ -87,7 +93,7 @@ class EncoderModel(CosineModel):
     def _split(self, tokens: list[str]) -> list[tuple[int, ...]]:
         return list(map(self.pieces.of, tokens))
 
-    def _encode_alone(self, sentences: list[list[str]]) -> list[np.ndarray]:
+    def encode_alone(self, sentences: list[list[str]]) -> list[np.ndarray]:
         room = self.positions - len(self.pieces.opening) - len(self.pieces.closing)
         split = list(map(self._split, sentences))
         covers = [list(windows(list(map(len, pieces)), room)) for pieces in split]

@@ -26,7 +26,7 @@ def load_encoder(name: str, **options: Any) -> tuple[transformers.PreTrainedMode
         raise InputError(
             f"cannot load {name}: it is not a folder, not in the Hugging Face cache, and the hub did not "
             "supply it. Check the name and the network; or give a downloaded copy (--encoder DIR for the "
-            "default model's encoder, --model DIR for another); or use --model lexical, which needs no download"
+            "default model's encoder, --model DIR for another); or use --model lexical, which needs none"
         ) from None
     return encoder.get_encoder().eval() if encoder.config.is_encoder_decoder else encoder.eval(), tokenizer
 

@@ -46,7 +46,8 @@ class Scores(NamedTuple):
 
     link_costs: np.ndarray  # float32[source nodes, target nodes]; +inf forbids a link
     link_scores: np.ndarray  # float32[source nodes, target nodes], reported with the links chosen
-    word_scores: np.ndarray  # float32[source tokens, target tokens]
+    word_scores: np.ndarray  # float32[source tokens, target tokens]: how sure a word link is
+    word_likeness: np.ndarray  # float32[source tokens, target tokens]: how much of their meaning it shares
     proposed: np.ndarray  # bool[source tokens, target tokens]: the word links that the model would make
     source_weights: np.ndarray  # float32[source tokens]: how much each word counts towards similarity
     target_weights: np.ndarray
@@ -81,7 +82,7 @@ class Model(ABC):
         return scores.link_costs, null_cost
 
     def similarity(self, source_coverage: float, target_coverage: float) -> float:
-        """Turn each side's weighted mean word score into one score for the pair."""
+        """Turn each side's weighted mean likeness into one score for the pair."""
         total = source_coverage + target_coverage
         return 2 * source_coverage * target_coverage / total if total else 0.0
 

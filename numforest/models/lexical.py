@@ -39,7 +39,7 @@ class LexicalModel(CosineModel):
 
     fingerprint = "lexical"
     null_cost = 0.15
-    structure_weight = 0.1
+    structure_weight = 0.05
     least_word_cosine = 0.4
 
     def prepare(self, texts: Sequence[Text], mapper: Mapper = map) -> list[Sentence]:

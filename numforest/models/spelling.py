@@ -37,7 +37,7 @@ def _signature(token: str) -> bytes:
 
 
 def signatures(tokens: Sequence[str]) -> np.ndarray:
-    """Return uint64[tokens, 5]: a hash of each word, then 256 bits for its letter pairs; zero if invisible."""
+    """Return uint64[tokens, 5]: each word's hash, then 256 bits for its letter pairs; zero if invisible."""
     return np.frombuffer(bytearray().join(map(_signature, tokens)), np.uint64).reshape(-1, 5)
 
 

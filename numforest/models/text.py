@@ -22,8 +22,12 @@ _ONE_TOKEN = re.compile(
       | \.{2,} | -{2,} | `` | ''""",
     re.VERBOSE,
 )
-_CLITIC = re.compile(r"(?<=\w)(?:n['’]t|['’](?:s|re|ve|ll|d|m))\b|(?<=\bcan)not\b", re.IGNORECASE)
+_CLITIC = re.compile(
+    r"(?<=[\w\u0300-\u036f])(?:n['’]t|['’](?:s|re|ve|ll|d|m))\b|(?<=\bcan)not\b", re.IGNORECASE
+)
 _ABBREVIATION = re.compile(r"(?<![\w.'’])(?:(?:[^\W\d]{1,2}\.)+[^\W\d]|[A-Z][a-z]{0,3}|etc|vs?|al)\.(?!\.)")
+_NOT_ASCII = re.compile("[^ -~]")
+_QUOTES = {"‘": "'", "’": "'", "“": '"', "”": '"'}
 _WORD = re.compile(r"\S+")
 _SENTENCE_END = re.compile(r"""[.!?]+|["'”’)\]]+""")
 
@@ -58,11 +62,17 @@ def sentence_spans(text: str, offsets: list[Span]) -> list[Span]:
     for sentence in _sentences(text)[1:]:
         cut = bisect_left(starts, sentence["start_index"])
         # A full stop inside a token, as in `Corp.`, was put there because the sentence goes on.
-        if 0 < cut < len(offsets) and _SENTENCE_END.fullmatch(text, *offsets[cut - 1]):
-            if any(character.isalnum() for character in text[starts[cut] : starts[cut] + 20]):
-                cuts.add(cut)
+        ended = 0 < cut < len(offsets) and _SENTENCE_END.fullmatch(text, *offsets[cut - 1])
+        if ended and any(map(str.isalnum, sentence["text"])):
+            cuts.add(cut)
     return list(pairwise(sorted(cuts)))
 
 
 def _sentences(text: str) -> list[dict]:
-    return get_sentence_boundaries("en", text)
+    # The splitter can panic inside a character of several bytes, so it sees ASCII of the same length.
+    return get_sentence_boundaries("en", _NOT_ASCII.sub(_ascii, text))
+
+
+def _ascii(match: re.Match[str]) -> str:
+    character = match[0]
+    return " " if character.isspace() else _QUOTES.get(character, "X" if character.isupper() else "x")

@@ -3,8 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 Span = tuple[int, int]
 Cell = tuple[int, int]
+
+
+def cells_of(table: np.ndarray) -> set[Cell]:
+    return {(i, j) for i, j in np.argwhere(table).tolist()}
 
 
 class Tree(NamedTuple):

@@ -8,15 +8,15 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-import numpy as np
 import torch
 from torch.utils.data import DataLoader, Dataset
+from torch.utils.hooks import RemovableHandle
 
 from numforest.evaluation.metrics import pearson, word_f1
 from numforest.models.builtin.network import Network
 from numforest.models.builtin.store import Config
 from numforest.models.pieces import Pieces, batches_by_length
-from numforest.training.examples import Corpora, Pair, Source, Tree
+from numforest.training.examples import Corpora, Pair, Source, Tree, cells_of
 from numforest.training.loop import Checkpoint, Schedule, Track, fast_arithmetic
 from numforest.training.losses import (
     PairBatch,
@@ -33,9 +33,10 @@ from numforest.training.variations import vary_pair, vary_tree
 log = logging.getLogger("numforest")
 
 CHECKPOINT_STEPS = 500
-HEAD_SPEED_UP = 6  # The heads start from nothing, so they learn faster than the encoder.
+HEAD_SPEED_UP = 10  # The heads start from nothing, so they learn faster than the encoder.
 PIECE_DROPOUT = 0.05
-TREE_WEIGHT = 1.0
+TREE_WEIGHT = 0.5
+ROUNDED_FROM = 0.75  # The share of the steps after which the network gets used to 8 bits.
 
 
 def label_sets(sources: Sequence[Source]) -> tuple[list[str], list[str]]:
@@ -58,12 +59,15 @@ class Steps(Dataset):
         random = Random(f"{self.seed}:{step}")
         trees, pairs = (self._draw(sources, random) for sources in (self.corpora.trees, self.corpora.pairs))
         trees = [vary_tree(tree, random.choice(trees), random) for tree in trees]
-        batches = [*self.tree_batches(trees), *self.pair_batches([vary_pair(pair, random) for pair in pairs])]
+        batches: list[TreeBatch | PairBatch] = [
+            *self.tree_batches(trees),
+            *self.pair_batches([vary_pair(pair, random) for pair in pairs]),
+        ]
         generator = torch.Generator().manual_seed(random.getrandbits(62))
         for batch in batches:
             dropped = torch.rand(batch.ids.shape, generator=generator) < PIECE_DROPOUT
-            if isinstance(batch, PairBatch):  # Hiding a word would change how similar its sentence is.
-                dropped &= (batch.similarity <= 0).repeat(2)[:, None]
+            if isinstance(batch, PairBatch):  # A pair with only a similarity to learn from keeps its words.
+                dropped &= (batch.labels[:, 0] >= 0).flatten(1).any(1).repeat(2)[:, None]
             batch.ids[dropped & (batch.slots > 0)] = self.pieces.unknown[0]
         return batches
 
@@ -94,22 +98,23 @@ def fit(
     """Train `network` in place on its device, going on from the checkpoint in `folder` if there is one."""
     device = next(network.parameters()).device
     on_gpu = device.type == "cuda"
-    groups: dict[bool, list[torch.Tensor]] = {True: [], False: []}
-    for name, parameter in network.named_parameters():
-        if parameter.requires_grad:
-            groups[".encoder." in name].append(parameter)
-    optimiser = torch.optim.AdamW(
-        [{"params": groups[True]}, {"params": groups[False], "lr": HEAD_SPEED_UP * schedule.learning_rate}],
-        lr=schedule.learning_rate,
-        betas=(0.9, 0.98),
-        fused=True,
-    )
+    encoder = [parameter for parameter in network.reader.encoder.parameters() if parameter.requires_grad]
+    heads = [parameter for name, parameter in network.named_parameters() if ".encoder." not in name]
+    groups: list[dict] = [
+        {"params": encoder},
+        {"params": heads, "lr": HEAD_SPEED_UP * schedule.learning_rate},
+    ]
+    optimiser = torch.optim.AdamW(groups, schedule.learning_rate, betas=(0.9, 0.98), fused=True)
     checkpoint = Checkpoint(folder, network, optimiser, schedule, _digest(corpora, config))
     remaining = range(int(checkpoint.restore().get("step", 0)), schedule.steps)
     # A GPU is fastest on few large batches, and a CPU on little padding.
     steps = Steps(corpora, pieces, config, schedule.seed, budget=6000 if on_gpu else 600)
     loader = DataLoader(steps, batch_size=None, sampler=remaining, num_workers=2 * on_gpu, pin_memory=on_gpu)
+    linears = [layer for layer in network.reader.modules() if isinstance(layer, torch.nn.Linear)]
+    hooks: list[RemovableHandle] = []
     for step, batches in zip(track(remaining, "steps"), loader, strict=True):
+        if not hooks and schedule.share_done(step) >= ROUNDED_FROM:
+            hooks = [layer.register_forward_pre_hook(_round_input) for layer in linears]
         network.train()
         schedule.begin(step, optimiser)
         for batch in batches:
@@ -126,6 +131,18 @@ def fit(
             checkpoint.save(step=step + 1)
             figures = validate(network.eval(), steps, device)
             log.info("step %d: %s", step + 1, ", ".join(f"{name} {value:.4g}" for name, value in figures))
+    for hook in hooks:
+        hook.remove()
+
+
+def _round_input(layer: torch.nn.Module, inputs: tuple[torch.Tensor]) -> torch.Tensor:
+    """Round each sentence's activations to 256 levels, as the exported encoder will, but not the gradient."""
+    with torch.no_grad():
+        exact = inputs[0].float()
+        lowest, highest = exact.flatten(1).aminmax(dim=1)
+        step = ((highest - lowest) / 255 + 1e-12)[:, None, None]
+        error = (exact / step).round() * step - exact
+    return inputs[0] + error
 
 
 def _moved(batch: Any, device: torch.device) -> Any:
@@ -155,8 +172,8 @@ def validate(network: Network, steps: Steps, device: torch.device) -> Iterator[t
         for pair_tensors in steps.pair_batches(pairs):
             log_odds, coverage = (part.cpu() for part in read_pairs(network, _moved(pair_tensors, device)))
             for odds, gold in zip(log_odds[:, 0].numpy(), pair_tensors.labels[:, 0].numpy(), strict=True):
-                found_links.append(set(np.flatnonzero((odds > 0) & (gold >= 0))))
-                gold_links.append(set(np.flatnonzero(gold == 1)))
+                found_links.append(cells_of((odds > 0) & (gold >= 0)))
+                gold_links.append(cells_of(gold == 1))
             coverages += coverage.mean(1).tolist()
             scores += pair_tensors.similarity.tolist()
         if pairs[0].links:

@@ -24,9 +24,12 @@ class Schedule:
     learning_rate: float
     seed: int = 0
 
+    def share_done(self, step: int) -> float:
+        return step / self.steps
+
     def factor(self, step: int) -> float:
         """Return the share of the learning rate in force: a linear rise over a tenth, then a linear fall."""
-        return min((step + 1) / (0.1 * self.steps), (self.steps - step) / (0.9 * self.steps), 1.0)
+        return min(self.share_done(step + 1) / 0.1, (1 - self.share_done(step)) / 0.9, 1.0)
 
     def begin(self, step: int, optimiser: torch.optim.Optimizer) -> None:
         """Set the step's learning rates and seed, so that a resumed run repeats an unbroken one."""

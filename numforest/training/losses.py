@@ -12,12 +12,14 @@ from numforest.models.builtin.inputs import make_input
 from numforest.models.builtin.network import Network, link_scores, stack
 from numforest.models.builtin.store import Config
 from numforest.models.pieces import Pieces
-from numforest.models.spelling import N_CHANNELS, compare_spelling, signatures
+from numforest.models.spelling import N_CHANNELS, SAME, compare_spelling, signatures
 from numforest.training.examples import Pair, Tree
 
 CPU = torch.device("cpu")
 UNKNOWN = -1
 SIMILARITY_WEIGHT = 60.0
+# What a pair with no links may be rated at no loss. At 0, the network links unrelated words to earn credit.
+UNLINKED_SIMILARITY = 0.12
 
 
 class TreeBatch(NamedTuple):
@@ -35,7 +37,7 @@ class PairBatch(NamedTuple):
     shapes: Tensor
     present: Tensor  # [2 × pairs, tokens]
     spelling: Tensor
-    labels: Tensor  # [pairs, 2, n, m]: link and sure, each 1, 0 or UNKNOWN
+    labels: Tensor  # [pairs, 2, n, m]: linked and alike, each 1, 0 or UNKNOWN
     grouped: Tensor  # [groups, cells]: places in the flattened table of links, padded by repeating
     similarity: Tensor  # [pairs]
 
@@ -76,7 +78,7 @@ def pair_batch(pairs: Sequence[Pair], pieces: Pieces) -> PairBatch:
         if pair.links is not None or pair.groups is not None:
             labels[k, 0, :n, :m] = 0
         for i, j in pair.links or ():
-            labels[k, :, i, j] = 1, UNKNOWN if pair.sure is None else (i, j) in pair.sure
+            labels[k, :, i, j] = 1, 1 if spelling[k, SAME, i, j] else UNKNOWN
         if pair.groups is not None:
             # Chunk corpora leave punctuation out, whether or not it corresponds.
             marks = [
@@ -127,8 +129,9 @@ def read_pairs(network: Network, batch: PairBatch) -> tuple[Tensor, Tensor]:
     encoded = network.reader(batch.ids, batch.slots, batch.shapes)
     rows, columns = batch.present.chunk(2)
     log_odds = network.linker(*encoded.vectors.chunk(2), batch.spelling, rows, columns)
-    # An alignment keeps a link of probability above one half; a steep sigmoid lets gradients through.
-    kept = (4 * log_odds[:, 0]).sigmoid() if network.training else log_odds[:, 0] > 0
+    # An alignment keeps a link of probability above about 0.6; a steep sigmoid lets gradients through.
+    margin = log_odds[:, 0] - 0.4
+    kept = (4 * margin).sigmoid() if network.training else margin > 0
     scores = link_scores(log_odds)[1] * kept * rows[:, :, None] * columns[:, None, :]
     weights = encoded.weights * batch.present
     coverage = (torch.cat([scores.amax(2), scores.amax(1)]) * weights).sum(1) / weights.sum(1)
@@ -140,7 +143,9 @@ def pair_loss(network: Network, batch: PairBatch, config: Config) -> Tensor:
     log_odds, coverage = read_pairs(network, batch)
     best_in_group = log_odds[:, 0].flatten()[batch.grouped].amax(1)
     similarity = config.lower_share * coverage.amin(1) + (1 - config.lower_share) * coverage.amax(1)
-    errors = (similarity - batch.similarity) * (batch.similarity != UNKNOWN)
+    errors = (UNLINKED_SIMILARITY + (1 - UNLINKED_SIMILARITY) * similarity - batch.similarity) * (
+        batch.similarity != UNKNOWN
+    )
     return (
         _binary_loss(log_odds, batch.labels)
         + 2 * functional.softplus(-best_in_group).sum()

@@ -6,6 +6,9 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, normalize
 
 from numforest.evaluation.sts import ISTS_SETS, ChunkPair, ists_corpus, stsb_corpus
 from numforest.evaluation.word_corpora import WORD_CORPORA, WordPair, pair_key, sentence_key, word_corpus
@@ -18,14 +21,14 @@ from numforest.training.variations import revised, side_by_side, unrelated
 
 # Examples in each step.
 TREES = {"masc": 112, "gum": 48, "craft": 32}
-PAIRS = {"mtref": 20, "wiki": 5, "edinburgh": 4, "msr-rte": 4, "ists": 10, "stsb": 16, "distilled": 24}
-MADE_UP = {"unrelated": 6, "side by side": 3, "revised": 3}
+PAIRS = {"mtref": 24, "wiki": 5, "edinburgh": 4, "msr-rte": 5, "ists": 8, "stsb": 16, "distilled": 40}
+MADE_UP = {"unrelated": 12, "side by side": 3, "revised": 4}
 N_MADE_UP, LONGEST = 20_000, 90
 # The genres of GUM's mixed file whose texts are public domain or ask only for attribution.
 _OPEN_GUM = ("GUM_speech", "GUM_vlog", "GUM_conversation")
 
-# Gives unit-length sentence vectors for token lists.
-Embed = Callable[[list[list[str]]], np.ndarray]
+# Gives each token list's word vectors.
+Embed = Callable[[list[list[str]]], list[np.ndarray]]
 
 
 def word_example(pair: WordPair, graded: bool) -> Pair:
@@ -45,7 +48,7 @@ def _labelled(data: Path, split: str) -> dict[str, list[Pair]]:
     """Return a split of every corpus of pairs, less Microsoft's non-commercial text."""
     pairs = {
         corpus: [
-            word_example(pair, graded=corpus == "edinburgh" or (corpus == "mtref" and split != "train"))
+            word_example(pair, graded=corpus in ("edinburgh", "mtref") and split == "dev")
             for pair in word_corpus(data, corpus, split)
             if not (corpus == "edinburgh" and pair.name.startswith("news"))
         ]
@@ -108,21 +111,37 @@ def _treebanks(folder: Path) -> tuple[dict[str, list[Tree]], dict[str, list[Tree
     return train, dev
 
 
+def _closeness(source: np.ndarray, target: np.ndarray) -> list[float]:
+    """Return two sentences' cosine, and each side's mean best cosine of a word, lower first."""
+    source, target = source.astype(np.float32), target.astype(np.float32)
+    source_norms, target_norms = np.linalg.norm(source, axis=1), np.linalg.norm(target, axis=1)
+    gram = source @ target.T
+    cosines = gram / source_norms[:, None] / target_norms
+    best = (
+        cosines.max(1) @ source_norms / source_norms.sum(),
+        cosines.max(0) @ target_norms / target_norms.sum(),
+    )
+    return [gram.sum() / np.linalg.norm(source.sum(0)) / np.linalg.norm(target.sum(0)), *sorted(best)]
+
+
 def _distilled(sentences: list[list[str]], scored: list[Pair], embed: Embed, random: Random) -> list[Pair]:
-    """Pair each sentence with some near and far neighbours, scored by the untrained encoder's cosine.
+    """Pair each sentence with some near and far neighbours, scored by the untrained encoder.
 
     Without these, training for links erases what the encoder knew of similarity.
     """
-    cosines = (embed([pair.source for pair in scored]) * embed([pair.target for pair in scored])).sum(1)
-    to_scale = np.polynomial.Polynomial.fit(cosines, [pair.similarity or 0.0 for pair in scored], 2)
-    vectors, pairs = embed(sentences), []
-    for sentence, vector in zip(sentences, vectors, strict=True):
-        nearness = vectors @ vector
-        ranked = np.argsort(-nearness)[1:]
-        for k in (*ranked[:3], random.choice(ranked[3:12]), random.choice(ranked[12:100])):
-            if nearness[k] > 0.3:
-                pairs.append(Pair(sentence, sentences[k], similarity=float(to_scale(nearness[k]).clip(0, 1))))
-    return pairs
+    sources, targets = embed([pair.source for pair in scored]), embed([pair.target for pair in scored])
+    teacher = make_pipeline(PolynomialFeatures(2), Ridge(0.1))
+    teacher.fit(list(map(_closeness, sources, targets)), [pair.similarity for pair in scored])
+    words = embed(sentences)
+    vectors, chosen = normalize([rows.sum(0, np.float32) for rows in words]).astype(np.float32), []
+    for start in range(0, len(sentences), 1000):
+        for k, nearness in enumerate(vectors[start : start + 1000] @ vectors.T, start):
+            nearest = np.argpartition(-nearness, 100)[:100]
+            ranked = nearest[np.argsort(-nearness[nearest])][1:].tolist()
+            picks = *ranked[:3], random.choice(ranked[3:12]), random.choice(ranked[12:])
+            chosen += [(k, other) for other in picks if nearness[other] > 0.4]
+    scores = teacher.predict([_closeness(words[k], words[other]) for k, other in chosen]).clip(0, 1).tolist()
+    return [Pair(sentences[k], sentences[j], similarity=s) for (k, j), s in zip(chosen, scores, strict=True)]
 
 
 def made_up(linked: Sequence[Sequence[Pair]], trees: Sequence[Tree], random: Random) -> dict[str, list[Pair]]:
@@ -165,6 +184,7 @@ def standard_corpora(data: Path, embed: Embed, seed: int, leave_out: Sequence[st
         name: allowed(found) for name, found in _labelled(data, "train").items() if name not in leave_out
     }
     sides = [side for corpus in pairs.values() for pair in corpus for side in pair[:2] if len(side) <= 36]
+    sides += [tree.tokens for tree in trees.get("masc", []) if 6 <= len(tree.tokens) <= 20]
     sentences = list({sentence_key(side): side for side in sides}.values())
     extra = made_up(list(pairs.values()), [tree for found in trees.values() for tree in found], random)
     if "stsb" in pairs:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from numforest.files import FilePath
 from numforest.forest import Forest
 from numforest.formats import read_forests
-from numforest.training.examples import Tree
+from numforest.training.examples import Span, Tree
 from numforest.training.variations import without
 
 # Only some treebanks have these, so the others would contradict them.
@@ -19,7 +19,8 @@ _BRACKET_TAGS = dict.fromkeys("([{", "-LRB-") | dict.fromkeys(")]}", "-RRB-")
 def as_example(forest: Forest) -> Tree:
     """Return the best tree of `forest` as tags and labelled spans."""
     tree = forest.best_tree()
-    tags, phrases = [""] * len(tree.tokens), {}
+    tags = [""] * len(tree.tokens)
+    phrases: dict[Span, str] = {}
     pending = [tree.root]
     while pending:
         node = pending.pop()

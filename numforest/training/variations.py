@@ -43,7 +43,15 @@ def vary_tree(tree: Tree, other: Tree, random: Random) -> Tree:
 
 
 def vary_pair(pair: Pair, random: Random) -> Pair:
-    """Swap the sides and change the case, so that neither tells which corpus a pair is from."""
+    """Vary the order, the case and the full stops, so that none tells which corpus a pair is from."""
+    if (
+        random.random() < 0.1
+        and all(len(side) > 1 and side[-1] == "." for side in pair[:2])
+        and not pair.groups
+    ):
+        n, m = len(pair.source) - 1, len(pair.target) - 1
+        links = pair.links and frozenset((i, j) for i, j in pair.links if i < n and j < m)
+        pair = pair._replace(source=pair.source[:n], target=pair.target[:m], links=links)
     chance = random.random()
     if chance < 0.3:
         pair = pair._replace(source=[t.lower() for t in pair.source], target=[t.lower() for t in pair.target])
@@ -56,7 +64,7 @@ def vary_pair(pair: Pair, random: Random) -> Pair:
 
 
 def unrelated(first: Sequence[str], second: Sequence[str]) -> Pair:
-    return Pair(list(first), list(second), links=frozenset(), similarity=0.0)
+    return Pair(list(first), list(second), links=frozenset())
 
 
 def side_by_side(pairs: Sequence[Pair], random: Random) -> Pair:
@@ -75,7 +83,7 @@ def side_by_side(pairs: Sequence[Pair], random: Random) -> Pair:
 
 
 def revised(tree: Tree, other: Tree, random: Random) -> Pair:
-    """Pair a sentence with a revision: phrases cut, moved or brought in from `other`, a word misspelt."""
+    """Pair a sentence with a revision: phrases swapped, cut, moved or taken from `other`, and a typo."""
     words: list[tuple[int | None, str]] = list(enumerate(tree.tokens))
     if random.random() < 0.1:  # Repeats, which only their order tells apart.
         words = list(
@@ -94,7 +102,12 @@ def revised(tree: Tree, other: Tree, random: Random) -> Pair:
         spans = [(start, end) for start, end in spans if 2 * (end - start) <= len(tree.tokens)]
         return random.choice(spans) if spans else None
 
-    if (span := phrase_of(tree)) and random.random() < 0.7:
+    nouns = sorted(span for span, chain in tree.phrases.items() if chain == "NP" and span[1] - span[0] <= 4)
+    first, second = sorted(random.sample(nouns, 2)) if len(nouns) > 1 else ((0, 1), (0, 1))
+    if first[1] <= second[0] and random.random() < 0.25:  # Articles must follow their nouns.
+        (a, b), (c, d) = first, second
+        words = words[:a] + words[c:d] + words[b:c] + words[a:b] + words[d:]
+    elif (span := phrase_of(tree)) and random.random() < 0.7:
         cut, words = words[span[0] : span[1]], words[: span[0]] + words[span[1] :]
         if random.random() < 0.4:
             words = [*cut, (None, ","), *words] if span[0] else words + cut
@@ -105,4 +118,4 @@ def revised(tree: Tree, other: Tree, random: Random) -> Pair:
         at = random.randrange(1, len(word) - 2)
         words[k] = origin, word[:at] + word[at + 1] + random.choice([word[at], ""]) + word[at + 2 :]
     links = frozenset((i, j) for j, (i, _) in enumerate(words) if i is not None)
-    return Pair(tree.tokens, [word for _, word in words], links, sure=links)
+    return Pair(tree.tokens, [word for _, word in words], links)

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 
-WORDS = "cat dog owl fox saw chased liked found the a old red near under barn river quietly".split()  # noqa: SIM905
+WORDS = "cat dog owl fox saw chased liked found the a old red near under barn river quietly".split()
 ALIGN = [sys.executable, "-m", "numforest", "align", "--model", "lexical"]
 
 

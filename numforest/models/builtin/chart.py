@@ -148,7 +148,7 @@ def unfold_chains(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Turn each item into a unary chain of `heights[item]` nodes, 0 for one that was pruned.
 
-    Takes what `prune_chart` returns, and gives a Forest's spans, edge_ptr, child_ptr, children and log_weights.
+    Takes what `prune_chart` returns, and gives the arrays of `Forest.from_arrays`.
     """
     n_nodes = heights.sum()
     node_spans, edge_ptr = np.empty((n_nodes, 2), np.int32), np.zeros(n_nodes + 1, np.int32)

@@ -8,6 +8,7 @@ from typing import Any
 
 import onnx
 import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
 from numforest.models.builtin.inputs import make_input
@@ -47,23 +48,13 @@ def _graph(
     return program.model_proto
 
 
-def _quantised(graph: onnx.ModelProto) -> onnx.ModelProto:
-    """Use 8 bits with a scale for every 128 weights or activations; one for a whole tensor triples the error."""
-    # Importing the quantiser configures the root logger, unless that has a handler already.
-    logging.root.addHandler(placeholder := logging.NullHandler())
-    from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
-
-    logging.root.removeHandler(placeholder)
-    quantiser = MatMulNBitsQuantizer(graph, bits=8, block_size=128, is_symmetric=True, accuracy_level=4)
-    quantiser.process()
-    return quantiser.model.model
-
-
 def export(folder: Path, encoder_folder: str | None, destination: Path) -> None:
     """Write the graphs and the tokenizer of the model in `folder`."""
     network, pieces = load_network(folder, encoder_folder, attn_implementation="eager")
     example = stack([make_input(pieces, ["Any", "unremarkable", "words", "will", "do"])], torch.device("cpu"))
-    logging.disable(logging.WARNING)  # The exporter and the quantiser report every step.
+    # The exporter and the quantiser report every step, and would give the root logger a handler of their own.
+    logging.disable(logging.WARNING)
+    logging.root.addHandler(placeholder := logging.NullHandler())
     try:
         with warnings.catch_warnings(action="ignore"), torch.no_grad():
             encoded = network.reader(*example)
@@ -76,8 +67,19 @@ def export(folder: Path, encoder_folder: str | None, destination: Path) -> None:
                     _Link(network), [source, target, torch.zeros(N_CHANNELS, 5, 4)], [[0], [0], [1, 2]]
                 ),
             }
-            graphs["read"] = _quantised(graphs["read"])
+        reader = graphs.pop("read")
+        del reader.graph.value_info[:]  # The quantiser infers shapes again, and trips over the exporter's.
+        # Weights take 7 of the 8 bits, since sums of 8 overflow on processors without VNNI.
+        quantize_dynamic(
+            reader,
+            destination / "read.onnx",
+            ["MatMul"],
+            per_channel=True,
+            reduce_range=True,
+            weight_type=QuantType.QInt8,
+        )
     finally:
+        logging.root.removeHandler(placeholder)
         logging.disable(logging.NOTSET)
     for name, graph in graphs.items():
         onnx.save(graph, destination / f"{name}.onnx")

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from numforest.models.pieces import Pieces
+from numforest.models.spelling import plain
 
 Array = TypeVar("Array")
-N_SHAPES = 3
+LOWER, CAPITAL, UPPER, MARK = range(N_SHAPES := 4)
 # The most pieces encoded at once. Training sentences are seldom longer.
 WINDOW = 160
 
@@ -35,7 +36,10 @@ def make_input(pieces: Pieces, tokens: Sequence[str]) -> Input:
     ids, owners = pieces.frame(list(map(pieces.of, tokens)))
     slots = [owner + 1 for owner in owners]
     slots[len(ids) - len(pieces.closing) :] = [len(tokens) + 1] * len(pieces.closing)
-    shapes = [
-        token[:1].isupper() + (len(token) > 1 and token.isupper() and token[0].isupper()) for token in tokens
-    ]
-    return Input(ids, slots, [0, *shapes, 0])
+    return Input(ids, slots, [LOWER, *map(_shape, tokens), LOWER])
+
+
+def _shape(token: str) -> int:
+    if token[:1].isupper():
+        return UPPER if len(token) > 1 and token.isupper() else CAPITAL
+    return LOWER if token.isalnum() or any(map(str.isalnum, plain(token))) else MARK

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from numforest.forest import Forest
-from numforest.models.boxes import describe_boxes, span_cosines
+from numforest.models.boxes import describe_boxes, describe_cells, span_cosines
 from numforest.models.builtin.chart import candidate_items, prune_chart, unfold_chains
 from numforest.models.builtin.inputs import WINDOW, Encoded, Input, make_input
 from numforest.models.builtin.runtime import Runtime
@@ -36,14 +36,19 @@ class _Features(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    """What the phrase scorer sees of a pair; `boxes.describe_boxes` defines the last four."""
+    """What the two scorers see of a pair; `boxes` defines the cells and features."""
 
     probabilities: np.ndarray
-    word_scores: np.ndarray
-    cells: np.ndarray
-    features: np.ndarray
+    likeness: np.ndarray
+    word_cells: np.ndarray
+    word_features: np.ndarray
+    phrase_cells: np.ndarray
+    phrase_features: np.ndarray
     coverage: np.ndarray
-    strength: np.ndarray
+
+
+def _logistic(features: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(0.5 * (features @ weights[:-1] + weights[-1]))
 
 
 class BuiltinModel(Model):
@@ -63,20 +68,21 @@ class BuiltinModel(Model):
         self._chains = [label.split()[::-1] for label in config.labels]
         self._heights = np.array(list(map(len, self._chains)))
         self._phrase_weights = np.array(config.phrase_weights, np.float32)
+        self._word_weights = np.array(config.word_weights, np.float32)
         self._curve = np.array(config.similarity_curve, np.float64)
 
     def prepare(self, texts: Sequence[Text], mapper: Mapper = map) -> Iterable[Sentence]:
         if self.accelerator is None:
             return mapper(self._prepare_on_cpu, texts)
-        parts = list(map(self._parts, texts))
+        parts = list(map(self.parts, texts))
         encoded = iter(self.accelerator.read([part.input for text_parts in parts for part in text_parts]))
-        return map(self._finish, texts, parts, ([next(encoded) for _ in text_parts] for text_parts in parts))
+        return map(self.finish, texts, parts, ([next(encoded) for _ in text_parts] for text_parts in parts))
 
     def _prepare_on_cpu(self, text: Text) -> Sentence:
-        parts = self._parts(text)
-        return self._finish(text, parts, [self.runtime.read(part.input) for part in parts])
+        parts = self.parts(text)
+        return self.finish(text, parts, [self.runtime.read(part.input) for part in parts])
 
-    def _parts(self, text: Text) -> list[_Part]:
+    def parts(self, text: Text) -> list[_Part]:
         pieces, parts = self.runtime.pieces, []
         for sentence_start, sentence_end in sentence_spans(text.text, text.offsets):
             tokens = text.tokens[sentence_start:sentence_end]
@@ -85,7 +91,7 @@ class BuiltinModel(Model):
                 parts.append(_Part(make_input(pieces, tokens[start:end]), rows, tokens[first:last]))
         return parts
 
-    def _finish(self, text: Text, parts: list[_Part], encoded: list[Encoded[np.ndarray]]) -> Sentence:
+    def finish(self, text: Text, parts: list[_Part], encoded: list[Encoded[np.ndarray]]) -> Sentence:
         encoded = [
             Encoded(*(array[part.rows] for array in rows)) for part, rows in zip(parts, encoded, strict=True)
         ]
@@ -128,28 +134,30 @@ class BuiltinModel(Model):
 
     def evidence(self, source: Sentence, target: Sentence) -> Evidence:
         left, right = source.features, target.features
-        tables = self.runtime.link(
-            left.vectors, right.vectors, compare_spelling(left.signatures, right.signatures)
-        )
+        spelling = compare_spelling(left.signatures, right.signatures)
+        links, likeness = self.runtime.link(left.vectors, right.vectors, spelling)
         if len(left.invisible) or len(right.invisible):
-            for table in tables:
+            for table in (links, likeness):
                 table[left.invisible] = table[:, right.invisible] = 0
         spans = source.forest.spans, target.forest.spans
         cosines = span_cosines(left.meanings @ right.meanings.T, left.gram, right.gram, *spans)
-        return Evidence(tables[0], tables[1], *describe_boxes(tables[0], tables[1], cosines, *spans))
+        return Evidence(
+            links, likeness, *describe_cells(links, likeness), *describe_boxes(links, cosines, *spans)
+        )
 
     def score(self, source: Sentence, target: Sentence) -> Scores:
-        """A link costs one less the probability that it is right, marked down for words left out."""
+        """A phrase link scores the probability that it is right, marked down for words left out."""
         evidence = self.evidence(source, target)
-        right = 1 / (1 + np.exp(-(evidence.features @ self._phrase_weights[:-1] + self._phrase_weights[-1])))
-        fit = right * np.sqrt(evidence.coverage)
+        fit = _logistic(evidence.phrase_features, self._phrase_weights) * np.sqrt(evidence.coverage)
         shape = source.forest.n_nodes, target.forest.n_nodes
         link_costs, link_scores = np.full(shape, np.inf, np.float32), np.zeros(shape, np.float32)
-        link_costs.put(evidence.cells, 1 - fit)
-        link_scores.put(evidence.cells, np.minimum(fit * evidence.strength, 1))
+        link_costs.put(evidence.phrase_cells, 1 - fit)
+        link_scores.put(evidence.phrase_cells, fit)
+        word_scores = np.zeros_like(evidence.probabilities)
+        word_scores.put(evidence.word_cells, _logistic(evidence.word_features, self._word_weights))
         proposed = evidence.probabilities > self.config.word_threshold
         weights = source.features.weights, target.features.weights
-        return Scores(link_costs, link_scores, evidence.word_scores, proposed, *weights)
+        return Scores(link_costs, link_scores, word_scores, evidence.likeness, proposed, *weights)
 
     def costs(self, scores: Scores, null_cost: float) -> tuple[np.ndarray, float]:
         """Count each link by what it saves over two nulls, so that no tree gains by having fewer nodes."""

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from numforest.models.builtin.inputs import N_SHAPES, Encoded, Input
+from numforest.models.builtin.inputs import MARK, N_SHAPES, Encoded, Input
 from numforest.models.builtin.store import Config
 from numforest.models.hub import padded
 from numforest.models.spelling import N_CHANNELS
@@ -61,7 +61,8 @@ class Reader(nn.Module):
         opening, label_opening, closing, label_closing = fences.split([SPAN_SIZE, LABEL_SIZE] * 2, 2)
         return Encoded(
             vectors=torch.cat([_unit(meaning), static, views, traits[..., 1:]], 2),
-            weights=functional.softplus(traits[..., 0]) + 0.01,
+            # Left free, training makes the full stop carry the similarity of the whole pair.
+            weights=functional.softplus(traits[..., 0]) * (shapes[:, 1:-1] != MARK) + 0.001,
             tags=self.tags(syntax[:, 1:-1]),
             opening=self.biaffine(self.dropout(opening[:, :-1].relu())),
             closing=self.dropout(closing[:, 1:].relu()),
@@ -137,7 +138,7 @@ class Linker(nn.Module):
         rows: Tensor | None = None,
         columns: Tensor | None = None,
     ) -> Tensor:
-        """Return [batch, 2, n, m]: the log odds of a link, and of its being a sure one if it is a link.
+        """Return [batch, 2, n, m]: the log odds of a link, and of its words' meaning the same if it is one.
 
         `rows` [batch, n] and `columns` [batch, m] are 0 on padding, which then changes no result.
         """
@@ -174,9 +175,9 @@ def _places(like: Tensor, present: Tensor | None) -> Tensor:
 
 
 def link_scores(log_odds: Tensor) -> tuple[Tensor, Tensor]:
-    """Return the probability of each word link, and its score: the probability that it is a sure link."""
-    link, sure = log_odds.sigmoid().unbind(1)
-    return link, link * sure
+    """Return the probability of each word link, and its likeness."""
+    link, same = log_odds.sigmoid().unbind(1)
+    return link, link * same
 
 
 class Network(nn.Module):

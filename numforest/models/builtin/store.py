@@ -22,7 +22,8 @@ class Config:
     blocks: int = 3
     beam: float = 8.0  # a forest keeps the spans of trees within this of the best
     word_threshold: float = 0.5  # the probability above which two words are linked
-    # A logistic regression on `boxes.describe_boxes`, intercept last.
+    # Logistic regressions on `boxes.describe_cells` and `boxes.describe_boxes`, intercept last.
+    word_weights: list[float] = field(default_factory=lambda: [1, 0, 0, 0, 0])
     phrase_weights: list[float] = field(default_factory=lambda: [6, 0, -8, 0, 0, 0, 0, 0, 0, -2])
     # Similarity is `lower_share` of the less covered side and the rest of the other, read off a curve.
     lower_share: float = 0.5
@@ -36,6 +37,13 @@ class Config:
     @classmethod
     def load(cls, folder: Path) -> "Config":
         return read_versioned(folder / CONFIG_FILE, cls, FORMAT, "a model's configuration")
+
+
+def model_folder(name: str) -> Path | None:
+    """Return the folder of the trained model that `name` stands for, if it is one."""
+    if name == "default":
+        return SHIPPED
+    return Path(name) if Path(name, CONFIG_FILE).is_file() else None
 
 
 def digest(files: list[Path], extra: str = "") -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 
 from numforest.errors import InputError
 from numforest.models.builtin.network import Network
@@ -36,7 +36,8 @@ def save_changes(network: Network, base: Any, folder: Path) -> None:
             change = weight - original[name.removeprefix(_ENCODER)].detach()
             step = change.abs().amax(-1, keepdim=True).clamp(min=1e-12) / 127
             tensors[name], tensors[f"{name}.step"] = (change / step).round().to(torch.int8), step
-    save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, folder / WEIGHTS_FILE)
+    # `save_file` would leave the file readable by its owner alone.
+    (folder / WEIGHTS_FILE).write_bytes(save({name: tensor.contiguous() for name, tensor in tensors.items()}))
 
 
 def load_network(folder: Path, encoder_folder: str | None = None, **options: Any) -> tuple[Network, Pieces]:
@@ -57,7 +58,7 @@ def load_network(folder: Path, encoder_folder: str | None = None, **options: Any
                 if not name.startswith(_ENCODER):
                     parameter.copy_(tensors[name])
                 elif parameter.requires_grad:
-                    parameter += tensors[name] * tensors[f"{name}.step"]
+                    parameter.add_(tensors[name] * tensors[f"{name}.step"])
     except (SafetensorError, KeyError, RuntimeError) as error:
         raise InputError(
             f"damaged, or not made with this {CONFIG_FILE} ({error})", folder / WEIGHTS_FILE

@@ -1,0 +1,89 @@
+"""`numforest train`."""
+
+import logging
+import os
+from pathlib import Path
+
+import click
+
+from numforest.cli.options import INPUT_FILE
+from numforest.cli.progress import track
+
+_FOLDER = click.Path(exists=True, file_okay=False)
+_LEFT_OUT = ["mtref", "wiki", "edinburgh", "msr-rte", "ists", "stsb", "masc", "gum", "craft"]
+# The base, steps and learning rate of each way of training.
+_FROM_SCRATCH = "sentence-transformers/all-MiniLM-L6-v2", 4000, 5e-4
+_ADAPTING = "default", 200, 5e-5
+_TRIPLETS = "bert-base-uncased", 100, 1e-5
+
+
+@click.command()
+@click.option("-o", "--output", required=True, type=click.Path(file_okay=False), help="The model's folder.")
+@click.option("--alignments", multiple=True, type=INPUT_FILE, help="A file of word links; repeatable.")
+@click.option("--treebank", multiple=True, type=INPUT_FILE, help="A file of trees; repeatable.")
+@click.option("--phrase-links", multiple=True, type=_FOLDER, help="A folder in SPADE's layout; repeatable.")
+@click.option("--data", type=_FOLDER, help="The public corpora, for the shipped model's recipe.")
+@click.option("--leave-out", multiple=True, type=click.Choice(_LEFT_OUT), help="A corpus of --data to skip.")
+@click.option("--base", metavar="NAME|DIR", help="A Hugging Face encoder, or a trained model to go on with.")
+@click.option(
+    "--encoder", type=_FOLDER, help="A folder with a trained model's base encoder, for offline use."
+)
+@click.option("--triplets", is_flag=True, help="The papers' fine-tuning of an encoder on --phrase-links.")
+@click.option("--steps", type=click.IntRange(1), help="Optimiser steps; with --triplets, the most epochs.")
+@click.option("--learning-rate", type=click.FloatRange(0, 1, min_open=True), help="Its peak.")
+@click.option("--seed", type=click.IntRange(0, 2**31), default=0, show_default=True)
+@click.option("--device", default="cpu", metavar="DEVICE", help="cpu (the default), cuda or cuda:N.")
+@click.option("--resume", is_flag=True, help="Go on from the checkpoint in the folder.")
+def command(
+    output: str,
+    alignments: tuple[str, ...],
+    treebank: tuple[str, ...],
+    phrase_links: tuple[str, ...],
+    data: str | None,
+    leave_out: tuple[str, ...],
+    base: str | None,
+    encoder: str | None,
+    triplets: bool,
+    steps: int | None,
+    learning_rate: float | None,
+    seed: int,
+    device: str,
+    resume: bool,
+) -> None:
+    """Train a model for --model.
+
+    Given only your own files, this adapts the default model to them.
+    """
+    if triplets and (not phrase_links or alignments or treebank or data):
+        raise click.UsageError("--triplets trains on --phrase-links alone.")
+    if not (alignments or treebank or phrase_links or data):
+        raise click.UsageError("Give --alignments, --treebank, --phrase-links or --data to train on.")
+    if leave_out and not data:
+        raise click.UsageError("--leave-out names a corpus of --data.")
+
+    from numforest.models.builtin.store import model_folder
+    from numforest.training.loop import CHECKPOINT_FILE, Schedule
+
+    folder = Path(output)
+    if folder.is_dir() and os.listdir(folder) and not (resume and (folder / CHECKPOINT_FILE).exists()):
+        advice = "it has no checkpoint" if resume else "choose another, or add --resume"
+        raise click.UsageError(f"{output} is not empty: {advice}.")
+    adapting = not data if base is None else model_folder(base) is not None
+    own_base, own_steps, own_rate = _TRIPLETS if triplets else _ADAPTING if adapting else _FROM_SCRATCH
+    base, schedule = base or own_base, Schedule(steps or own_steps, learning_rate or own_rate, seed)
+    log = logging.getLogger("numforest")
+    log.setLevel(logging.INFO)
+    log.addHandler(logging.StreamHandler())
+    if triplets:
+        from numforest.training.triplets import train_triplets
+
+        train_triplets(folder, base, schedule, phrase_links, device, track)
+    else:
+        from numforest.training.builtin import train_builtin
+        from numforest.training.own_data import OwnData
+
+        own = OwnData(alignments, treebank, phrase_links)
+        train_builtin(
+            folder, base, schedule, own, Path(data) if data else None, leave_out, encoder, device, track
+        )
+    log.info("Use it with --model %s", output)

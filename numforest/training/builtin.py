@@ -1,0 +1,96 @@
+"""From data to a model folder that `--model` takes."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from numforest.alignment import Aligner
+from numforest.models.builtin.network import Network
+from numforest.models.builtin.store import Config, model_folder
+from numforest.models.builtin.weights import encoder_digest, load_network, save_changes
+from numforest.models.encoder import EncoderModel
+from numforest.models.hub import find_device, load_encoder, pieces_of
+from numforest.training.calibrate import calibrate
+from numforest.training.examples import Corpora, Tree
+from numforest.training.fit import fit, label_sets
+from numforest.training.loop import Schedule, Track
+from numforest.training.own_data import OwnData, completed, own_corpora
+from numforest.training.recipe import standard_corpora
+from numforest.training.treebanks import as_example
+
+
+def train_builtin(
+    folder: Path,
+    base: str,
+    schedule: Schedule,
+    own: OwnData,
+    standard: Path | None = None,
+    leave_out: Sequence[str] = (),
+    encoder_folder: str | None = None,
+    device: str = "cpu",
+    track: Track = lambda steps, unit: iter(steps),
+) -> None:
+    """Train on `own` files and on the public corpora in `standard`, into `folder`.
+
+    `base` is a Hugging Face encoder to start from, or a trained model ("default" or a folder) to go on with.
+    """
+    torch_device, corpora = find_device(device), own_corpora(own)
+    trained = model_folder(base)
+    if trained is None:
+        name = os.path.abspath(base) if os.path.isdir(base) else base
+        config, encoder_folder = Config(name, [], []), None
+    else:
+        config = Config.load(trained)
+    original, tokenizer = load_encoder(encoder_folder or config.encoder)
+    if standard is None:
+        corpora = completed(corpora, partial(_parse, encoder_folder=encoder_folder), schedule.seed)
+    else:
+        embed = partial(_embed, encoder_folder or config.encoder, device)
+        public = standard_corpora(standard, embed, schedule.seed, leave_out)
+        corpora = Corpora(
+            corpora.trees + public.trees,
+            corpora.pairs + public.pairs,
+            corpora.dev_trees | public.dev_trees,
+            corpora.dev_pairs | public.dev_pairs,
+        )
+
+    tags, labels = label_sets(corpora.trees)
+    config = replace(
+        config,
+        tags=list(dict.fromkeys(config.tags + tags)),
+        labels=list(dict.fromkeys(config.labels + labels)),
+        encoder_digest=encoder_digest(original),
+        meaning_size=original.config.hidden_size,
+    )
+    torch.manual_seed(schedule.seed)
+    network = Network(load_encoder(encoder_folder or config.encoder)[0], config)
+    if trained is not None:
+        _copy_weights(load_network(trained, encoder_folder)[0], network)
+    folder.mkdir(parents=True, exist_ok=True)
+    fit(network.to(torch_device), pieces_of(tokenizer), config, corpora, schedule, folder, track)
+    save_changes(network, original, folder)
+    config.save(folder)
+    calibrate(folder, [pair for pairs in corpora.dev_pairs.values() for pair in pairs], encoder_folder)
+
+
+def _parse(sentences: list[list[str]], encoder_folder: str | None) -> list[Tree]:
+    aligner = Aligner(encoder=encoder_folder)
+    return [as_example(aligner.prepare([tokens])[0].forest) for tokens in sentences]
+
+
+def _embed(encoder: str, device: str, sentences: list[list[str]]) -> list[np.ndarray]:
+    model = EncoderModel(encoder, None, False, device, parser=lambda: Aligner().model)
+    chunks = (model.encode_alone(sentences[start : start + 1000]) for start in range(0, len(sentences), 1000))
+    return [words.astype(np.float16) for chunk in chunks for words in chunk]
+
+
+@torch.no_grad()
+def _copy_weights(old: Network, new: Network) -> None:
+    """New tags and labels come after the old ones, so only their rows start afresh."""
+    for weight, parameter in zip(old.parameters(), new.parameters(), strict=True):
+        (parameter[: len(weight)] if weight.dim() else parameter).copy_(weight)

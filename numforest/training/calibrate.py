@@ -1,0 +1,81 @@
+"""Fitting the few numbers that sit on top of the network, on pairs that it was not trained on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from numforest.alignment import Aligner
+from numforest.evaluation.metrics import word_f1
+from numforest.models.builtin.model import BuiltinModel
+from numforest.models.builtin.store import Config
+from numforest.training.examples import Pair, cells_of
+
+# With fewer pairs than this, the numbers in force are a better guess than a fit.
+LEAST_PAIRS = 30
+THRESHOLDS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7)
+N_KNOTS = 8
+
+
+def calibrate(folder: Path, pairs: Sequence[Pair], encoder_folder: str | None = None) -> None:
+    """Rewrite the word threshold, the two scorers and the similarity curve of the model in `folder`."""
+    if len(linked := [pair for pair in pairs if pair.links]) >= LEAST_PAIRS:
+        _fit_links(Aligner(folder, encoder=encoder_folder), linked).save(folder)
+    if len(scored := [pair for pair in pairs if pair.similarity is not None]) >= LEAST_PAIRS:
+        config = replace(Config.load(folder), similarity_curve=[[0, 1], [0, 1]])
+        config.save(folder)
+        alignments = Aligner(folder, encoder=encoder_folder).align_many(pair[:2] for pair in scored)
+        coverages = np.array([alignment.similarity for alignment in alignments])
+        curve = similarity_curve(coverages, np.array([pair.similarity for pair in scored]))
+        replace(config, similarity_curve=curve).save(folder)
+
+
+def _fit_links(aligner: Aligner, pairs: Sequence[Pair]) -> Config:
+    model = aligner.model
+    assert isinstance(model, BuiltinModel)
+    tables, phrases, right, words, sure = [], [], [], [], []
+    for pair in pairs:
+        source, target = aligner.prepare(pair[:2])
+        evidence = model.evidence(source, target)
+        rows, columns = np.divmod(evidence.phrase_cells, target.forest.n_nodes)
+        tables.append(evidence.probabilities)
+        phrases += evidence.phrase_features.tolist()
+        right += are_right(source.forest.spans[rows], target.forest.spans[columns], pair).tolist()
+        if pair.sure is not None:
+            words += evidence.word_features.tolist()
+            sure += [divmod(cell, len(pair.target)) in pair.sure for cell in evidence.word_cells.tolist()]
+
+    def f1_at(threshold: float) -> float:
+        found = [cells_of(table > threshold) for table in tables]
+        return word_f1(found, [pair.links or frozenset() for pair in pairs]).value
+
+    return replace(
+        model.config,
+        word_threshold=max(THRESHOLDS, key=f1_at),
+        word_weights=_logistic_weights(words, sure) or model.config.word_weights,
+        phrase_weights=_logistic_weights(phrases, right) or model.config.phrase_weights,
+    )
+
+
+def _logistic_weights(features: list[list[float]], labels: list[bool]) -> list[float] | None:
+    if len(set(labels)) < 2:
+        return None
+    scorer = LogisticRegression(max_iter=1000).fit(features, labels)
+    return [round(float(weight), 4) for weight in (*scorer.coef_[0], *scorer.intercept_)]
+
+
+def are_right(source_spans: np.ndarray, target_spans: np.ndarray, pair: Pair) -> np.ndarray:
+    """Say of each pair of spans whether it holds a gold link and none leaves it."""
+    i, j = np.array(list(pair.links or ())).T
+    in_source = (source_spans[:, :1] <= i) & (i < source_spans[:, 1:])
+    in_target = (target_spans[:, :1] <= j) & (j < target_spans[:, 1:])
+    return in_source.any(1) & (in_source == in_target).all(1)
+
+
+def similarity_curve(coverages: np.ndarray, scores: np.ndarray) -> list[list[float]]:
+    """Return a rising curve from (0, 0) to (1, 1) through the mean score at each level of coverage."""
+    levels = np.array_split(np.argsort(coverages), N_KNOTS)
+    knots = np.array([(0, 0), *((coverages[k].mean(), scores[k].mean()) for k in levels), (1, 1)])
+    return np.maximum.accumulate(knots).T.round(4).tolist()

@@ -1,0 +1,148 @@
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pytest
+import torch
+from click.testing import CliRunner
+from safetensors.torch import load_file
+
+from numforest import Aligner, Forest, InputError
+from numforest.cli import main
+from numforest.evaluation.spade import read_spade
+from numforest.evaluation.word_corpora import pair_key, word_corpus
+from numforest.models.builtin.store import SHIPPED, WEIGHTS_FILE, Config
+from numforest.models.builtin.weights import load_network
+from numforest.training import builtin, fit, recipe, triplets
+from numforest.training.calibrate import are_right, similarity_curve
+from numforest.training.examples import Pair, Tree
+from numforest.training.loop import Schedule
+from numforest.training.own_data import OwnData
+from numforest.training.treebanks import read_treebank
+from numforest.training.variations import revised, side_by_side, vary_tree
+
+PHRASE_PAIRS = Path(__file__).parents[2] / "data" / "phrase-pairs"
+ANIMALS = ["cat", "dog", "fox", "owl", "bee", "ant", "elk"]
+
+
+@pytest.fixture(autouse=True)
+def scratch_cache(tmp_path_factory, monkeypatch):
+    Aligner()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+    monkeypatch.setattr(recipe, "N_MADE_UP", 50)
+
+
+@pytest.fixture
+def own(tmp_path):
+    pairs = [(a, b) for a in ANIMALS for b in ANIMALS if a != b]
+    (tmp_path / "links.tsv").write_text(
+        "".join(f"{a} saw {b}\t{b} met {a} too\t0-2 1-1 2-0\n" for a, b in pairs * 8)
+    )
+    (tmp_path / "trees.mrg").write_text("".join(f"(TOPIC (N {a}) (ACT (V saw) (N {b})))\n" for a, b in pairs))
+    return OwnData([str(tmp_path / "links.tsv")], [str(tmp_path / "trees.mrg")])
+
+
+def train(*arguments):
+    return CliRunner().invoke(main, ["train", *map(str, arguments)])
+
+
+def test_a_model_learns_a_users_links_and_trees_on_any_encoder(tiny_encoder, own, tmp_path):
+    data = ["--alignments", *own.alignments, "--treebank", *own.treebanks]
+    done = train(
+        *data, "--base", tiny_encoder, "--steps", 60, "--learning-rate", 2e-3, "-o", tmp_path / "model"
+    )
+    assert done.exit_code == 0, done.output
+    alignment = Aligner(tmp_path / "model").align("fox saw owl", "owl met fox too")
+    assert alignment.word_links == [(0, 2), (1, 1), (2, 0)]
+    assert alignment.source.brackets == "(TOPIC (N fox) (ACT (V saw) (N owl)))"
+    assert Config.load(tmp_path / "model").phrase_weights != Config("", [], []).phrase_weights
+    assert "not empty" in train(*data, "-o", tmp_path / "model").output
+
+
+def test_a_resumed_run_equals_an_unbroken_one(tiny_encoder, own, tmp_path, monkeypatch):
+    monkeypatch.setattr(fit, "CHECKPOINT_STEPS", 2)
+    monkeypatch.setattr(builtin, "calibrate", lambda *arguments: None)
+
+    def interrupted(steps, unit):
+        yield from steps[:3]
+        raise KeyboardInterrupt
+
+    arguments = str(tiny_encoder), Schedule(5, 1e-3), own
+    builtin.train_builtin(tmp_path / "whole", *arguments)
+    with pytest.raises(KeyboardInterrupt):
+        builtin.train_builtin(tmp_path / "broken", *arguments, track=interrupted)
+    with pytest.raises(InputError, match="other data or settings"):
+        builtin.train_builtin(tmp_path / "broken", str(tiny_encoder), Schedule(5, 1e-3, seed=1), own)
+    builtin.train_builtin(tmp_path / "broken", *arguments)
+    torch.testing.assert_close(*(load_file(tmp_path / name / WEIGHTS_FILE) for name in ("whole", "broken")))
+
+
+def test_adapting_starts_from_the_default_model(tmp_path):
+    done = train(
+        "--phrase-links", PHRASE_PAIRS, "--steps", 1, "--learning-rate", 1e-7, "-o", tmp_path / "model"
+    )
+    assert done.exit_code == 0, done.output
+    for old, new in zip(
+        *(load_network(f)[0].parameters() for f in (SHIPPED, tmp_path / "model")), strict=True
+    ):
+        torch.testing.assert_close(new[: len(old)] if old.dim() else new, old, atol=1e-3, rtol=0)
+
+
+def test_triplet_training_lowers_its_loss_and_gives_a_joint_encoder(tiny_encoder, tmp_path):
+    options = "--triplets", "--base", tiny_encoder, "--steps", 6, "--learning-rate", 1e-3
+    done = train("--phrase-links", PHRASE_PAIRS, *options, "-o", tmp_path / "model")
+    assert done.exit_code == 0, done.output
+    before, after = Aligner(tiny_encoder).model, Aligner(tmp_path / "model").model
+    examples = [triplets.example(pair, pair.layers[0], after.pieces) for pair in read_spade(PHRASE_PAIRS)]
+    with torch.no_grad():
+        losses = [triplets.triplet_loss(model.encoder, examples, Random(0)) for model in (before, after)]
+    assert after.joint and losses[1] < losses[0]
+    assert all(positive not in negatives for item in examples for _, positive, negatives in item.links)
+
+
+def test_treebanks_come_to_one_convention(tmp_path):
+    (tmp_path / "trees").write_text(
+        '( (S (CODE {COM:note}) (NP-SBJ (NML (NN ice) (NN cream)) (NN van)) (" ") (VP (VBZ RSQUOs) '
+        '(S (NP (-NONE- *)) (VP (VBG coming)))) (" ") (CODE <bracket>) (SU /)))'
+    )
+    assert list(read_treebank(tmp_path / "trees")) == [
+        Tree(
+            ["ice", "cream", "van", '"', "'s", "coming", '"', "["],
+            ["NN", "NN", "NN", "``", "VBZ", "VBG", "''", "-LRB-"],
+            {(0, 8): "S", (0, 3): "NP", (4, 6): "VP", (5, 6): "S VP"},
+        )
+    ]
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_variations_keep_their_labels_true(seed):
+    random = Random(seed)
+    brackets = "(S (NP (DT A) (ADJP (RB well) (HYPH -) (VBN fed)) (NN cat)) (VP sat (PP on me)) (. .))"
+    tree = builtin.as_example(Forest.from_brackets(brackets))
+    varied = vary_tree(tree, tree, random)
+    spans = list(varied.phrases)
+    assert len(varied.tags) == len(varied.tokens) and (0, len(varied.tokens)) in spans
+    assert not any(a < c < b < d for a, b in spans for c, d in spans)
+    pair = side_by_side([revised(tree, tree, random), revised(tree, tree, random)], random)
+    assert pair.links and all(pair.source[i] == pair.target[j] for i, j in pair.links)
+
+
+def test_a_phrase_link_is_right_if_it_holds_a_gold_link_and_none_leaves():
+    pair = Pair(list("abc"), list("abc"), frozenset({(0, 0), (1, 0)}))
+    sources, targets = np.array([[0, 2], [0, 1], [2, 3], [0, 3]]), np.array([[0, 1], [0, 1], [2, 3], [0, 2]])
+    assert are_right(sources, targets, pair).tolist() == [True, False, False, True]
+
+
+def test_the_similarity_curve_rises_from_0_to_1():
+    rng = np.random.default_rng(0)
+    xs, ys = similarity_curve(rng.random(100), rng.random(100))
+    assert xs == sorted(xs) and ys == sorted(ys) and (xs[0], ys[0], xs[-1], ys[-1]) == (0, 0, 1, 1)
+
+
+def test_test_pairs_are_barred_from_training(shared):
+    banned = recipe.held_out(shared / "data")
+    train_keys = {
+        pair_key(pair.source, pair.target) for pair in word_corpus(shared / "data", "mtref", "train")
+    }
+    test_keys = {pair_key(pair.source, pair.target) for pair in word_corpus(shared / "data", "mtref", "test")}
+    assert train_keys & test_keys and test_keys <= banned
