@@ -16,12 +16,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _njit: Any = partial(cast(Any, numba.njit), no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
-def kernel(function: Function, **options: Any) -> Function:
+def kernel(function: Function) -> Function:
     """Compile `function` on its first call: cached on disk, and without the GIL."""
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
+        return cast(Function, numba.njit(cache=True, nogil=True)(function))
     except RuntimeError:  # No folder is writable, so every process compiles for itself.
-        return cast(Function, numba.njit(nogil=True, **options)(function))
+        return cast(Function, numba.njit(nogil=True)(function))
 
 
 def part(function: Function) -> Function:

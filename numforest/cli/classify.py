@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from numforest.cli.options import INPUT_FILE, aligner_options, make_aligner, option_group, output_option
+from numforest.cli.options import (
+    INPUT_FILE,
+    aligner_options,
+    device_option,
+    make_aligner,
+    option_group,
+    output_option,
+)
 from numforest.cli.output import check_output, open_output
 from numforest.cli.progress import track
 from numforest.cli.tree_options import format_option, labelled_inputs, pop_inputs, tree_inputs
@@ -17,9 +24,8 @@ if TYPE_CHECKING:
 _REASONS_SHOWN = 8
 
 _classifier = click.argument("classifier", type=INPUT_FILE)
-_device = click.option("--device", default="cpu", metavar="DEVICE", help="cpu (the default), cuda or cuda:N.")
 _explain = click.option("--explain", is_flag=True, help="Show what each feature adds to the log-odds.")
-_deciding = option_group(_classifier, tree_inputs, format_option, _explain, _device, output_option)
+_deciding = option_group(_classifier, tree_inputs, format_option, _explain, device_option, output_option)
 
 
 @click.group("classify")
@@ -62,7 +68,7 @@ def train(task: str, features: str, output: str, **options: Any) -> None:
 @_classifier
 @labelled_inputs
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
-@_device
+@device_option
 def evaluate(classifier: str, as_json: bool, device: str, **options: Any) -> None:
     """Score a classifier on labelled pairs."""
     from numforest.edits.classifier import Classifier

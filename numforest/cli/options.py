@@ -31,14 +31,18 @@ output_option = click.option(
     help="Write to this file instead of standard output.",
 )
 
+device_option = click.option(
+    "--device", default="cpu", metavar="DEVICE", help="cpu (the default), cuda or cuda:N."
+)
+encoder_option = click.option(
+    "--encoder",
+    type=click.Path(exists=True, file_okay=False),
+    help="A folder with a trained model's base encoder, for offline use.",
+)
 model_options = option_group(
     click.option("--model", metavar="NAME|DIR", help="default, lexical, a Hugging Face encoder or a folder."),
-    click.option(
-        "--encoder",
-        type=click.Path(exists=True, file_okay=False),
-        help="A folder with the default model's base encoder, for offline use.",
-    ),
-    click.option("--device", default="cpu", metavar="DEVICE", help="cpu (the default), cuda or cuda:N."),
+    encoder_option,
+    device_option,
 )
 
 # Every default is None, so that only what the user typed overrides --settings.

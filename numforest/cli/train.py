@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from numforest.cli.options import INPUT_FILE
+from numforest.cli.options import INPUT_FILE, device_option, encoder_option
 from numforest.cli.progress import track
 
 _FOLDER = click.Path(exists=True, file_okay=False)
@@ -25,14 +25,12 @@ _TRIPLETS = "bert-base-uncased", 100, 1e-5
 @click.option("--data", type=_FOLDER, help="The public corpora, for the shipped model's recipe.")
 @click.option("--leave-out", multiple=True, type=click.Choice(_LEFT_OUT), help="A corpus of --data to skip.")
 @click.option("--base", metavar="NAME|DIR", help="A Hugging Face encoder, or a trained model to go on with.")
-@click.option(
-    "--encoder", type=_FOLDER, help="A folder with a trained model's base encoder, for offline use."
-)
+@encoder_option
 @click.option("--triplets", is_flag=True, help="The papers' fine-tuning of an encoder on --phrase-links.")
 @click.option("--steps", type=click.IntRange(1), help="Optimiser steps; with --triplets, the most epochs.")
 @click.option("--learning-rate", type=click.FloatRange(0, 1, min_open=True), help="Its peak.")
 @click.option("--seed", type=click.IntRange(0, 2**31), default=0, show_default=True)
-@click.option("--device", default="cpu", metavar="DEVICE", help="cpu (the default), cuda or cuda:N.")
+@device_option
 @click.option("--resume", is_flag=True, help="Go on from the checkpoint in the folder.")
 def command(
     output: str,

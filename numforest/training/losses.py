@@ -18,6 +18,7 @@ from numforest.training.examples import Pair, Tree
 CPU = torch.device("cpu")
 UNKNOWN = -1
 SIMILARITY_WEIGHT = 60.0
+PARAPHRASE_LIKENESS = 0.75  # of two different words that a corpus of paraphrases links
 # What a pair with no links may be rated at no loss. At 0, the network links unrelated words to earn credit.
 UNLINKED_SIMILARITY = 0.12
 
@@ -37,7 +38,7 @@ class PairBatch(NamedTuple):
     shapes: Tensor
     present: Tensor  # [2 × pairs, tokens]
     spelling: Tensor
-    labels: Tensor  # [pairs, 2, n, m]: linked and alike, each 1, 0 or UNKNOWN
+    labels: Tensor  # [pairs, 2, n, m]: linked and alike, each from 0 to 1, or UNKNOWN
     grouped: Tensor  # [groups, cells]: places in the flattened table of links, padded by repeating
     similarity: Tensor  # [pairs]
 
@@ -70,7 +71,7 @@ def pair_batch(pairs: Sequence[Pair], pieces: Pieces) -> PairBatch:
     sides = [pair.source for pair in pairs] + [pair.target for pair in pairs]
     width = max(map(table_width, pairs))
     spelling = np.zeros((len(pairs), N_CHANNELS, width, width), np.float32)
-    labels = np.full((len(pairs), 2, width, width), UNKNOWN, np.int8)
+    labels = np.full((len(pairs), 2, width, width), UNKNOWN, np.float32)
     groups = []
     for k, pair in enumerate(pairs):
         n, m = len(pair.source), len(pair.target)
@@ -78,7 +79,7 @@ def pair_batch(pairs: Sequence[Pair], pieces: Pieces) -> PairBatch:
         if pair.links is not None or pair.groups is not None:
             labels[k, 0, :n, :m] = 0
         for i, j in pair.links or ():
-            labels[k, :, i, j] = 1, 1 if spelling[k, SAME, i, j] else UNKNOWN
+            labels[k, :, i, j] = 1, 1 if spelling[k, SAME, i, j] else PARAPHRASE_LIKENESS
         if pair.groups is not None:
             # Chunk corpora leave punctuation out, whether or not it corresponds.
             marks = [
@@ -86,7 +87,10 @@ def pair_batch(pairs: Sequence[Pair], pieces: Pieces) -> PairBatch:
             ]
             labels[k, 0, :n, :m][np.ix_(*marks)] = UNKNOWN
             for rows, columns in pair.groups:
-                labels[k, 0][np.ix_(rows, columns)] = UNKNOWN
+                # Which of a group's words are linked is unknown, but equal ones surely are.
+                equal = spelling[k, SAME][box := np.ix_(rows, columns)]
+                unrivalled = equal * equal.sum(0) * equal.sum(1, keepdims=True) == 1
+                labels[k, 0][box] = labels[k, 1][box] = np.where(unrivalled, 1, UNKNOWN)
                 groups.append([(k * width + i) * width + j for i in rows for j in columns])
     longest = max(map(len, groups), default=1)
     grouped = np.array([group + group[:1] * (longest - len(group)) for group in groups], np.int64)

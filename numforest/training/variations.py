@@ -86,14 +86,8 @@ def revised(tree: Tree, other: Tree, random: Random) -> Pair:
     """Pair a sentence with a revision: phrases swapped, cut, moved or taken from `other`, and a typo."""
     words: list[tuple[int | None, str]] = list(enumerate(tree.tokens))
     if random.random() < 0.1:  # Repeats, which only their order tells apart.
-        words = list(
-            enumerate(tree.tokens[: random.randint(1, 6)] * random.randint(2, 12) + tree.tokens[6:9])
-        )
-        return Pair(
-            [word for _, word in words],
-            [word for _, word in words],
-            frozenset((k, k) for k in range(len(words))),
-        )
+        tokens = tree.tokens[: random.randint(1, 6)] * random.randint(2, 12) + tree.tokens[6:9]
+        return Pair(tokens, tokens, frozenset((k, k) for k in range(len(tokens))))
 
     def phrase_of(tree: Tree) -> tuple[int, int] | None:
         spans = [

@@ -91,10 +91,12 @@ def test_every_kind_of_side_gives_the_same_links(aligner):
 
 
 def test_min_score_only_drops_links(aligner):
-    full, strict = (aligner.with_settings(min_score=score).align(*PAIRS[2]) for score in (0, 0.9))
-    assert strict.links == [link for link in full.links if link.score >= 0.9] != full.links
+    full = aligner.align(*PAIRS[2])
+    least = sorted(link.score for link in full.links)[len(full.links) // 2]
+    strict = aligner.with_settings(min_score=least).align(*PAIRS[2])
+    assert strict.links == [link for link in full.links if link.score >= least] != full.links
     assert strict.word_links == [
-        link for link, s in zip(full.word_links, full.word_scores, strict=True) if s >= 0.9
+        link for link, s in zip(full.word_links, full.word_scores, strict=True) if s >= least
     ]
     check_record(strict.to_dict())
 
