@@ -25,7 +25,7 @@ eval: $(VENV)/installed
 	$(BIN)/numforest eval all --data $(DATA) --results docs/results.md $(ARGS)
 
 data: $(VENV)/installed
-	$(BIN)/numforest eval download data/corpora
+	$(BIN)/numforest eval download $(if $(filter ../shared/data,$(DATA)),data/corpora,$(DATA))
 
 peers: $(VENV)/installed-bench
 	$(BIN)/python -m benchmarks.peers

@@ -11,7 +11,7 @@ from numforest.files import numbered_lines
 CACHE = Path.home() / ".cache" / "numforest" / "simalign"
 
 # The layer of each encoder: SimAlign's own choice for BERT, and the best on MTRef dev for MiniLM.
-LAYERS = {"google-bert/bert-base-uncased": 8, "sentence-transformers/all-MiniLM-L12-v2": 6}
+LAYERS = {"google-bert/bert-base-uncased": 8, "sentence-transformers/all-MiniLM-L12-v2": 7}
 METHODS = {"argmax": "inter", "itermax": "itermax"}
 UNITS = {"words": "word", "subwords": "bpe"}
 VARIANTS = [(method, unit) for method in METHODS for unit in UNITS]

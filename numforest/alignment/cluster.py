@@ -23,7 +23,7 @@ class Cluster:
             from distributed import Client
             from distributed.comm import resolve_address
         except ImportError:
-            raise InputError("--scheduler needs Dask: pip install 'numforest[dask]'") from None
+            raise InputError("--scheduler needs Dask: pip install 'dask[distributed]'") from None
         try:
             resolve_address(address)  # A client with a malformed address would take a minute to close.
             self._client = Client(address, set_as_default=False)

@@ -59,7 +59,7 @@ def command(
     if plot and not plot.lower().endswith((".png", ".svg", ".pdf")):
         raise click.UsageError("the name after --plot must end in .png, .svg or .pdf")
     if plot and not find_spec("matplotlib"):
-        raise InputError("--plot needs matplotlib: pip install 'numforest[plot]'")
+        raise InputError("--plot needs matplotlib: pip install matplotlib")
     for path in filter(None, (output, plot)):
         check_output(path, [gold, forest_s, forest_t])
 

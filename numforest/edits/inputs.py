@@ -66,7 +66,7 @@ def _load_spacy(name: str) -> Any:
 
         return spacy.load(name, exclude=["ner"])
     except ImportError:
-        raise InputError("raw text needs spaCy: pip install 'numforest[spacy]', or give CoNLL-U") from None
+        raise InputError("raw text needs spaCy: pip install spacy, or give CoNLL-U") from None
     except OSError:
         raise InputError(f"spaCy has no pipeline {name!r}: python -m spacy download {SPACY_MODEL}") from None
 
