@@ -12,7 +12,7 @@ from numforest.cli.progress import track
 _FOLDER = click.Path(exists=True, file_okay=False)
 _LEFT_OUT = ["mtref", "wiki", "edinburgh", "msr-rte", "ists", "stsb", "masc", "gum", "craft"]
 # The base, steps and learning rate of each way of training.
-_FROM_SCRATCH = "sentence-transformers/all-MiniLM-L6-v2", 4000, 5e-4
+_FROM_SCRATCH = "sentence-transformers/all-MiniLM-L12-v2", 2000, 3.5e-4
 _ADAPTING = "default", 200, 5e-5
 _TRIPLETS = "bert-base-uncased", 100, 1e-5
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from numforest.training.examples import Pair, cells_of
 # With fewer pairs than this, the numbers in force are a better guess than a fit.
 LEAST_PAIRS = 30
 THRESHOLDS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7)
+WEIGHT_POWERS, LOWER_SHARES = (1.0, 1.25, 1.5, 1.75, 2.0), (0.5, 0.65, 0.8)
 N_KNOTS = 8
 
 
@@ -24,12 +26,27 @@ def calibrate(folder: Path, pairs: Sequence[Pair], encoder_folder: str | None = 
     if len(linked := [pair for pair in pairs if pair.links]) >= LEAST_PAIRS:
         _fit_links(Aligner(folder, encoder=encoder_folder), linked).save(folder)
     if len(scored := [pair for pair in pairs if pair.similarity is not None]) >= LEAST_PAIRS:
-        config = replace(Config.load(folder), similarity_curve=[[0, 1], [0, 1]])
-        config.save(folder)
-        alignments = Aligner(folder, encoder=encoder_folder).align_many(pair[:2] for pair in scored)
-        coverages = np.array([alignment.similarity for alignment in alignments])
-        curve = similarity_curve(coverages, np.array([pair.similarity for pair in scored]))
-        replace(config, similarity_curve=curve).save(folder)
+        replace(Config.load(folder), weight_power=1.0).save(folder)
+        _fit_similarity(Aligner(folder, encoder=encoder_folder), scored, Config.load(folder)).save(folder)
+
+
+def _fit_similarity(aligner: Aligner, pairs: Sequence[Pair], config: Config) -> Config:
+    credits = []
+    for alignment in aligner.align_many(pair[:2] for pair in pairs):
+        table = np.zeros((len(alignment.source.tokens), len(alignment.target.tokens)))
+        for link, likeness in zip(alignment.word_links, alignment.word_likeness, strict=True):
+            table[link] = likeness
+        credits += [(table.max(1), alignment.source.weights), (table.max(0), alignment.target.weights)]
+    scores, fits = np.array([pair.similarity for pair in pairs]), []
+    for power, share in product(WEIGHT_POWERS, LOWER_SHARES):
+        sides = np.array(
+            [np.average(credit, weights=np.power(weights, power)) for credit, weights in credits]
+        )
+        coverages = np.sort(sides.reshape(-1, 2)) @ [share, 1 - share]
+        curve = similarity_curve(coverages, scores)
+        error = np.square(np.interp(coverages, curve[0], curve[1]) - scores).sum()
+        fits.append((error, replace(config, weight_power=power, lower_share=share, similarity_curve=curve)))
+    return min(fits, key=lambda fit: fit[0])[1]
 
 
 def _fit_links(aligner: Aligner, pairs: Sequence[Pair]) -> Config:
@@ -77,5 +94,7 @@ def are_right(source_spans: np.ndarray, target_spans: np.ndarray, pair: Pair) ->
 def similarity_curve(coverages: np.ndarray, scores: np.ndarray) -> list[list[float]]:
     """Return a rising curve from (0, 0) to (1, 1) through the mean score at each level of coverage."""
     levels = np.array_split(np.argsort(coverages), N_KNOTS)
-    knots = np.array([(0, 0), *((coverages[k].mean(), scores[k].mean()) for k in levels), (1, 1)])
+    knots = np.array(
+        [(0, 0), *((coverages[k].mean(), scores[k].mean()) for k in levels if coverages[k].any()), (1, 1)]
+    )
     return np.maximum.accumulate(knots).T.round(4).tolist()

@@ -18,7 +18,7 @@ from numforest.training.examples import Pair, Tree
 CPU = torch.device("cpu")
 UNKNOWN = -1
 SIMILARITY_WEIGHT = 60.0
-PARAPHRASE_LIKENESS = 0.75  # of two different words that a corpus of paraphrases links
+PARAPHRASE_LIKENESS = 0.85  # of two different words that a corpus of paraphrases links
 # What a pair with no links may be rated at no loss. At 0, the network links unrelated words to earn credit.
 UNLINKED_SIMILARITY = 0.12
 

@@ -17,12 +17,12 @@ from numforest.formats.parsed_pairs import read_dat, read_questions
 from numforest.models.text import tokenize
 from numforest.training.examples import Corpora, Pair, Source, Tree
 from numforest.training.treebanks import read_treebank
-from numforest.training.variations import revised, side_by_side, unrelated
+from numforest.training.variations import revised, reworded, side_by_side, synonyms, unrelated
 
 # Examples in each step.
 TREES = {"masc": 112, "gum": 48, "craft": 32}
-PAIRS = {"mtref": 24, "wiki": 5, "edinburgh": 4, "msr-rte": 5, "ists": 8, "stsb": 16, "distilled": 40}
-MADE_UP = {"unrelated": 12, "side by side": 3, "revised": 4}
+PAIRS = {"mtref": 40, "wiki": 5, "edinburgh": 4, "msr-rte": 5, "ists": 8, "stsb": 16, "distilled": 32}
+MADE_UP = {"unrelated": 24, "side by side": 3, "revised": 10, "reworded": 8}
 N_MADE_UP, LONGEST = 20_000, 90
 # The genres of GUM's mixed file whose texts are public domain or ask only for attribution.
 _OPEN_GUM = ("GUM_speech", "GUM_vlog", "GUM_conversation")
@@ -145,12 +145,13 @@ def _distilled(sentences: list[list[str]], scored: list[Pair], embed: Embed, ran
 
 
 def made_up(linked: Sequence[Sequence[Pair]], trees: Sequence[Tree], random: Random) -> dict[str, list[Pair]]:
-    """Return pairs that no corpus has: unrelated ones, short texts, and revisions of treebank sentences."""
+    """Return pairs that no corpus has: unrelated ones, short texts, revisions and rewordings."""
     pairs: dict[str, list[Pair]] = {name: [] for name in MADE_UP}
     short = [
         pair for corpus in linked for pair in corpus if pair.links and len(pair.source + pair.target) < 56
     ]
     trees = [tree for tree in trees if len(tree.tokens) <= 40]
+    choices = synonyms(pair for corpus in linked for pair in corpus)
     for _ in range(N_MADE_UP):
         first, second = random.choices(random.choice(linked), k=2) if linked else (None, None)
         # Two sentences that share many words may well be related.
@@ -160,6 +161,9 @@ def made_up(linked: Sequence[Sequence[Pair]], trees: Sequence[Tree], random: Ran
             pairs["side by side"].append(side_by_side(random.choices(short, k=random.randint(2, 3)), random))
         if trees:
             pairs["revised"].append(revised(random.choice(trees), random.choice(trees), random))
+            pair = reworded(random.choice(trees), choices, random)
+            if 4 * sum(map(str.__ne__, pair.source, pair.target)) >= len(pair.source):
+                pairs["reworded"].append(pair)
             if random.random() < 0.2:
                 pairs["unrelated"].append(unrelated(random.choice(trees).tokens, random.choice(trees).tokens))
     return pairs

@@ -1,7 +1,8 @@
 """Examples varied at random, so that the model meets text unlike its corpora."""
 
-from collections.abc import Sequence
-from itertools import accumulate
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, combinations
 from random import Random
 
 from numforest.training.examples import Pair, Tree
@@ -96,11 +97,19 @@ def revised(tree: Tree, other: Tree, random: Random) -> Pair:
         spans = [(start, end) for start, end in spans if 2 * (end - start) <= len(tree.tokens)]
         return random.choice(spans) if spans else None
 
-    nouns = sorted(span for span, chain in tree.phrases.items() if chain == "NP" and span[1] - span[0] <= 4)
-    first, second = sorted(random.sample(nouns, 2)) if len(nouns) > 1 else ((0, 1), (0, 1))
-    if first[1] <= second[0] and random.random() < 0.25:  # Articles must follow their nouns.
-        (a, b), (c, d) = first, second
-        words = words[:a] + words[c:d] + words[b:c] + words[a:b] + words[d:]
+    nouns = [span for span, chain in tree.phrases.items() if chain == "NP" and 1 < span[1] - span[0] <= 4]
+    alike = [
+        (a, b, c, d)
+        for (a, b), (c, d) in combinations(sorted(nouns), 2)
+        if b <= c and tree.tokens[a].lower() == tree.tokens[c].lower()
+    ]
+    if alike and random.random() < 0.8:  # Articles must follow their nouns, in a sentence or a fragment.
+        a, b, c, d = random.choice(alike)
+        swapped = words[c:d] + words[b:c] + words[a:b]
+        if random.random() < 0.6:
+            links = frozenset((i - a, j) for j, (i, _) in enumerate(swapped) if i is not None)
+            return Pair(tree.tokens[a:d], [word for _, word in swapped], links)
+        words[a:d] = swapped
     elif (span := phrase_of(tree)) and random.random() < 0.7:
         cut, words = words[span[0] : span[1]], words[: span[0]] + words[span[1] :]
         if random.random() < 0.4:
@@ -113,3 +122,34 @@ def revised(tree: Tree, other: Tree, random: Random) -> Pair:
         words[k] = origin, word[:at] + word[at + 1] + random.choice([word[at], ""]) + word[at + 2 :]
     links = frozenset((i, j) for j, (i, _) in enumerate(words) if i is not None)
     return Pair(tree.tokens, [word for _, word in words], links)
+
+
+def synonyms(pairs: Iterable[Pair]) -> dict[str, list[str]]:
+    """Collect the different long words that gold links join one to one, more than once."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for pair in pairs:
+        links = pair.links or frozenset()
+        sources, targets = Counter(i for i, _ in links), Counter(j for _, j in links)
+        for i, j in links:
+            words = pair.source[i].lower(), pair.target[j].lower()
+            if sources[i] == targets[j] == 1 and all(word.isalpha() and len(word) > 3 for word in words):
+                counts.update([words, words[::-1]])
+    found: dict[str, list[str]] = {}
+    for (word, other), count in sorted(counts.items()):
+        if count > 1 and word[:4] != other[:4]:
+            found.setdefault(word, []).extend([other] * count)
+    return found
+
+
+def reworded(tree: Tree, choices: dict[str, list[str]], random: Random) -> Pair:
+    """Pair a short clause with itself in other words. The corpora have hardly any such pairs."""
+    clauses = [
+        span for span, chain in tree.phrases.items() if chain[0] in "SV" and 3 <= span[1] - span[0] <= 9
+    ]
+    span = slice(*random.choice(clauses)) if clauses else slice(6)
+    source = tree.tokens[span]
+    target = [
+        random.choice(choices.get(word, [word])) if tag.startswith(("NN", "VB", "JJ", "RB")) else word
+        for word, tag in zip(source, tree.tags[span], strict=True)
+    ]
+    return Pair(source, target, frozenset((k, k) for k in range(len(source))), similarity=0.9)

@@ -53,7 +53,7 @@ def _logistic(features: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 class BuiltinModel(Model):
     null_costs = (0.05, 0.475)
-    structure_weights = (0.005, 0.2)
+    structure_weights = (0.03, 0.6)
 
     def __init__(self, folder: Path, encoder_folder: str | None, device: str):
         self.config = config = Config.load(folder)
@@ -102,7 +102,7 @@ class BuiltinModel(Model):
         vectors = np.concatenate([rows.vectors for rows in encoded])
         spelling = signatures(text.tokens)
         visible = spelling[:, 0] != 0
-        weights = np.concatenate([rows.weights for rows in encoded]) * visible
+        weights = np.concatenate([rows.weights for rows in encoded]) ** self.config.weight_power * visible
         meanings = vectors[:, : self.config.meaning_size]
         features = _Features(
             vectors, weights, spelling, meanings, meanings @ meanings.T, np.flatnonzero(~visible)

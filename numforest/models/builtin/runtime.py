@@ -25,6 +25,7 @@ class _Graph:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # It would keep a plan for every pair of lengths.
+        options.enable_cpu_mem_arena = False  # It would keep the memory of the longest pair.
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
         self._names = [argument.name for argument in self._session.get_inputs()]

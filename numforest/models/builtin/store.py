@@ -25,11 +25,12 @@ class Config:
     # Logistic regressions on `boxes.describe_cells` and `boxes.describe_boxes`, intercept last.
     word_weights: list[float] = field(default_factory=lambda: [1, 0, 0, 0, 0])
     phrase_weights: list[float] = field(default_factory=lambda: [6, 0, -8, 0, 0, 0, 0, 0, 0, -2])
+    weight_power: float = 1.0  # sharpens the network's word weights
     # Similarity is `lower_share` of the less covered side and the rest of the other, read off a curve.
     lower_share: float = 0.5
     similarity_curve: list[list[float]] = field(default_factory=lambda: [[0, 1], [0, 1]])
     null_cost: float = 0.2
-    structure_weight: float = 0.05
+    structure_weight: float = 0.3
 
     def save(self, folder: Path) -> None:
         write_versioned(folder / CONFIG_FILE, self, FORMAT)
