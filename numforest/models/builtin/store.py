@@ -30,7 +30,7 @@ class Config:
     lower_share: float = 0.5
     similarity_curve: list[list[float]] = field(default_factory=lambda: [[0, 1], [0, 1]])
     null_cost: float = 0.2
-    structure_weight: float = 0.3
+    structure_weight: float = 0.05
 
     def save(self, folder: Path) -> None:
         write_versioned(folder / CONFIG_FILE, self, FORMAT)
