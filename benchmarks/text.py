@@ -72,7 +72,7 @@ def shell_rows(words: list[str]) -> Iterator[Row]:
         "1,000 tokens a side, whole command", longest.seconds, note=f"{longest.memory}; targets: 10 s, 1.5 GB"
     )
     refusal = numforest(
-        "align", "--tokenized", *(" ".join(side[: MOST_TOKENS + 1]) for side in words), status=1
+        "align", "--tokenized", *(" ".join(side[: MOST_TOKENS + 1]) for side in words), status=3
     )
     yield Row("1,001 tokens a side, refused", refusal.seconds, note="target: 2 s")
 

@@ -45,7 +45,7 @@ _WAYS_IN = "two sentences, --pairs, --text-s with --text-t, or --forest-s with -
 @output_option
 @aligner_options
 @click.option(
-    "--jobs", type=click.IntRange(min=1), help="Most processes to use (default: one a core, up to 8)."
+    "--jobs", type=click.IntRange(min=1), help="Most processes to use (default: by the cores, up to 8)."
 )
 @click.option(
     "--threads", type=click.IntRange(min=1), help="Threads, shared by the processes (default: all cores)."

@@ -1,6 +1,7 @@
 """A run of `numforest align`: corpus, workers, output, and what the user is told meanwhile."""
 
 import json
+import math
 import os
 import shutil
 import sys
@@ -44,7 +45,8 @@ def run(
     job = Job(Recipe.of(aligner), writer(format, width, colour))
     rereadable = all(map(is_regular, corpus.paths))
     input_bytes = sum(map(os.path.getsize, corpus.paths)) if rereadable else 0
-    jobs = jobs or (min(aligner.threads, _MAX_DEFAULT_JOBS) if aligner.device == "cpu" else 1)
+    useful = math.ceil(aligner.threads / aligner.model.threads_per_process)
+    jobs = jobs or (min(useful, _MAX_DEFAULT_JOBS) if aligner.device == "cpu" else 1)
 
     with closing(Cluster(job, scheduler) if scheduler else Processes(job, jobs, input_bytes)) as workers:
         total = corpus.count() if rereadable else None

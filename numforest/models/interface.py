@@ -64,6 +64,8 @@ class Model(ABC):
     structure_weights = (0.0, 0.5)
     # Whether post-processing ends by linking any two unlinked phrases that are worth it.
     links_leftovers = True
+    # How many threads one process keeps busy before the GIL holds them up.
+    threads_per_process = 1
 
     @abstractmethod
     def prepare(self, texts: Sequence[Text], mapper: Mapper = map) -> Iterable[Sentence]:

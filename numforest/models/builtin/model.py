@@ -54,6 +54,7 @@ def _logistic(features: np.ndarray, weights: np.ndarray) -> np.ndarray:
 class BuiltinModel(Model):
     null_costs = (0.05, 0.475)
     structure_weights = (0.01, 0.3)
+    threads_per_process = 4
 
     def __init__(self, folder: Path, encoder_folder: str | None, device: str):
         self.config = config = Config.load(folder)
