@@ -10,13 +10,13 @@ from pathlib import Path
 from benchmarks.processes import numforest
 from benchmarks.timing import DATA, Row, best_times, print_table
 from numforest import Aligner, read_forests
+from numforest.datasets.word_corpora import word_corpus
 from numforest.edits import Classifier, find_edits
+from numforest.edits.parsed_pairs import read_dat
 from numforest.evaluation import tuning
 from numforest.evaluation.metrics import word_f1
 from numforest.evaluation.task import Run
-from numforest.evaluation.word_corpora import word_corpus
 from numforest.files import numbered_lines
-from numforest.formats.parsed_pairs import read_dat
 from numforest.formats.results import read_results
 from numforest.view.page import write_page
 

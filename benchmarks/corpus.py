@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.processes import MEGABYTE, Usage, numforest
 from benchmarks.timing import DATA, SAMPLES, Row, best_times, duration, print_table
 from numforest.formats import split_forests
-from numforest.formats.pairs import read_pairs
+from numforest.tables.pairs import read_pairs
 
 
 def align(*arguments: object) -> Usage:

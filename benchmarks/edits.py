@@ -15,8 +15,8 @@ from unittest.mock import patch
 
 from benchmarks.timing import DATA, Row, best_times, print_table
 from numforest.edits import Classifier, DependencyTree, find_edits, read_tree_pairs
+from numforest.edits.parsed_pairs import TreePair
 from numforest.edits.tasks import TASKS, batches, in_threads
-from numforest.formats.parsed_pairs import TreePair
 
 CORPUS = DATA / "msrp" / "parsed-mst"
 TEST = CORPUS / "par_test.dat"

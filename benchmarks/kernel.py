@@ -26,20 +26,24 @@ def adjacency(tree: Forest) -> tuple[list[str], list[list[int]]]:
     return [tree.labels[v] for v in nodes], [[position[c] for c in tree.alternatives(v)[0][0]] for v in nodes]
 
 
-def against_edist(route: str, pairs: list[Pair], rounds: int, faster: int | None = 10) -> Row:
-    """A Forest caches nothing about mappings, so a repeated call does all the work of a first one."""
+def against_edist(route: str, pairs: list[Pair], rounds: int) -> Row:
+    """Our time includes building the matrix of costs, as edist compares the labels itself.
+
+    A Forest caches nothing about mappings, so a repeated call does all the work of a first one.
+    """
     from edist.uted import uted
 
-    ours = [(*pair, unit_costs(*pair), 1.0) for pair in pairs]
+    costs = [unit_costs(*pair) for pair in pairs]
     theirs = [(*adjacency(source), *adjacency(target)) for source, target in pairs]
     times = best_times(
-        lambda: [map_forests(*arguments).links for arguments in ours],
+        lambda: [map_forests(*pair, unit_costs(*pair), 1.0).links for pair in pairs],
+        lambda: [map_forests(*pair, link, 1.0).links for pair, link in zip(pairs, costs, strict=True)],
         lambda: [uted(*arguments) for arguments in theirs],
         rounds=rounds,
     )
     nodes = np.mean([tree.n_nodes for pair in pairs for tree in pair])
-    note = f"{len(pairs)} pairs, {nodes:.0f} nodes a tree"
-    return Row(route, times[0] / len(pairs), times[1] / len(pairs), "edist.uted", faster=faster, note=note)
+    note = f"{len(pairs)} pairs, {nodes:.0f} nodes a tree; {duration(times[1] / len(pairs))} with costs given"
+    return Row(route, times[0] / len(pairs), times[2] / len(pairs), "edist.uted", note=note)
 
 
 def treebank(count: int) -> list[Forest]:
@@ -54,7 +58,7 @@ def trees() -> Iterator[Row]:
     ]
     yield against_edist("binary trees (SPADE)", spade, rounds=50)
     enju = list(read_forests(SAMPLES / "enju-samples" / "tanaka.enju"))
-    yield against_edist("short binary trees (Enju)", list(pairwise(enju)), rounds=5, faster=None)
+    yield against_edist("short binary trees (Enju)", list(pairwise(enju)), rounds=5)
     yield against_edist("wide trees (CRAFT)", list(pairwise(treebank(1001))), rounds=5)
 
 

@@ -1,4 +1,4 @@
-"""Other aligners' word F1, by the same scorer and in the same table as ours."""
+"""Other systems' figures, by the same scorers and in the same tables as ours."""
 
 from collections.abc import Iterator
 from importlib.metadata import version
@@ -10,13 +10,18 @@ from benchmarks.simalign_peer import LAYERS, METHODS, UNITS, simalign_links
 from benchmarks.timing import DATA
 from numforest import Aligner, InputError
 from numforest.cli.progress import track
+from numforest.datasets.sts import GradedPair, stsb_corpus
+from numforest.datasets.word_corpora import WORD_CORPORA, word_corpus
 from numforest.evaluation import tuning
+from numforest.evaluation.metrics import pearson
 from numforest.evaluation.report import Row, to_text, update_page
+from numforest.evaluation.similarity_tasks import SIMILARITY_TABLE, stsb_sets
 from numforest.evaluation.task import Run
-from numforest.evaluation.word_corpora import WORD_CORPORA, word_corpus
 from numforest.evaluation.word_tasks import WORD_TABLE, corpus_gold, sides
+from numforest.models.hub import load_encoder
 
 BERT = "google-bert/bert-base-uncased"
+MINILM = "sentence-transformers/all-MiniLM-L12-v2"
 RESULTS = Path(__file__).resolve().parents[1] / "docs" / "results.md"
 TUNING_PAIRS = 200
 
@@ -52,7 +57,28 @@ def papers_rows(data: Path, split: str) -> Iterator[Row]:
             yield run.row(WORD_TABLE, gold.name, score, system="the papers' costs, bert-base-uncased")
 
 
-PEERS = {"simalign": simalign_rows, "papers": papers_rows}
+def cosine_rows(data: Path, split: str) -> Iterator[Row]:
+    """The cosine of the untouched base encoder's sentence vectors, each the mean of its pieces."""
+    import torch
+
+    pairs = stsb_corpus(data, split)
+    encoder, tokenizer = load_encoder(MINILM)
+
+    @torch.inference_mode()
+    def cosine(pair: GradedPair) -> float:
+        texts = pair.source, pair.target
+        vectors = [
+            encoder(**tokenizer(text, return_tensors="pt")).last_hidden_state.mean(1) for text in texts
+        ]
+        return float(torch.cosine_similarity(*vectors))
+
+    cosines = list(map(cosine, track(pairs, "pairs")))
+    for name, positions in stsb_sets(data, split, pairs).items():
+        score = pearson([cosines[k] for k in positions], [pairs[k].score for k in positions])
+        yield Row.of(SIMILARITY_TABLE, name, "cosine, all-MiniLM-L12-v2", f"{MINILM} mean pooling", score)
+
+
+PEERS = {"simalign": simalign_rows, "papers": papers_rows, "cosine": cosine_rows}
 
 
 @click.command(help=__doc__)

@@ -5,7 +5,7 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from numforest.evaluation.word_corpora import WordLinks, WordPair, parse_links
+from numforest.datasets.word_corpora import WordLinks, WordPair, parse_links
 from numforest.files import numbered_lines
 
 CACHE = Path.home() / ".cache" / "numforest" / "simalign"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.timing import DATA, Row, best_times, print_table
 from numforest import Aligner, map_forests
-from numforest.evaluation.word_corpora import word_corpus
+from numforest.datasets.word_corpora import word_corpus
 from numforest.mapping import post_process
 
 PLOT = Path(__file__).resolve().parents[1] / "docs" / "time-by-length.svg"

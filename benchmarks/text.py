@@ -11,7 +11,7 @@ from benchmarks.simalign_peer import LAYERS
 from benchmarks.timing import DATA, Row, best_times, print_table
 from numforest import Aligner
 from numforest.alignment.sides import MOST_TOKENS
-from numforest.evaluation.word_corpora import word_corpus
+from numforest.datasets.word_corpora import word_corpus
 
 BERT = "google-bert/bert-base-uncased"
 SHORT_PAIR = "The committee approved the plan on Monday .", "On Monday the plan was accepted by the board ."
@@ -53,7 +53,7 @@ def corpus_rows(aligner: Aligner, pairs: list[tuple[str, str]], folder: Path) ->
     yield Row(f"raw text, {size}, `align_many`", raw, same, "SimAlign, our encoder", faster=2)
     yield Row(f"raw text, {size}, `align` in a loop", loop, bert, with_bert)
     yield Row(f"raw text, {size}, whole command", command.seconds, bert, with_bert, note=command.memory)
-    yield Row(f"prepared sentences, {size}, `align` in a loop", prepared, bert, with_bert, faster=150)
+    yield Row(f"prepared sentences, {size}, `align` in a loop", prepared, note="no encoding, so no peer")
 
 
 def shell_rows(words: list[str]) -> Iterator[Row]:

@@ -4,9 +4,9 @@ import sys
 
 from benchmarks.timing import DATA, Row, best_times, print_table
 from numforest import Aligner
+from numforest.datasets.word_corpora import word_corpus
 from numforest.evaluation import tuning
 from numforest.evaluation.task import Run
-from numforest.evaluation.word_corpora import word_corpus
 
 STEPS, PAIRS = 20, 100
 

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from benchmarks.timing import DATA, Row, best_times, duration, print_table
 from numforest import Aligner
-from numforest.alignment.changes import find_changes
-from numforest.evaluation.word_corpora import word_corpus
+from numforest.changes.finding import find_changes
+from numforest.datasets.word_corpora import word_corpus
 from numforest.view import svg, text
 from numforest.view.page import write_page
 from numforest.view.paraphrases import count_paraphrases

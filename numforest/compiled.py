@@ -1,11 +1,14 @@
 """The decorators behind every compiled routine.
 
-Numba's cache notices edits to a kernel's own file only, so kernels that call each other share a file.
+Numba's cache notices edits to a kernel's own file only, so kernels that call each other share a file, or are
+declared with `kernel_across`.
 """
 
 import logging
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterable
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -22,6 +25,20 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(cache=True, nogil=True)(function))
     except RuntimeError:  # No folder is writable, so every process compiles for itself.
         return cast(Function, numba.njit(nogil=True)(function))
+
+
+def kernel_across(sources: Iterable[Path]) -> Callable[[Function], Function]:
+    """Return the decorator for a `kernel` that calls into the files `sources`.
+
+    Numba would miss a change in those files, so their checksum joins the name under which it is cached.
+    """
+    checksum = zlib.crc32(b"".join(path.read_bytes() for path in sorted(sources)))
+
+    def decorate(function: Function) -> Function:
+        function.__qualname__ += f"_{checksum:08x}"
+        return kernel(function)
+
+    return decorate
 
 
 def part(function: Function) -> Function:

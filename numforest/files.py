@@ -1,12 +1,14 @@
 """Opening users' files: plain, gzipped or standard input, as UTF-8."""
 
 import gzip
+import io
 import json
 import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar, cast
@@ -30,12 +32,20 @@ def open_bytes(path: FilePath) -> Iterator[BinaryIO]:
         raise InputError(f"not a whole gzip file ({error})", path) from None
 
 
-def numbered_lines(path: FilePath) -> Iterator[tuple[int, str]]:
-    """Yield each line's number, from 1, and its text without the line end or a byte-order mark."""
+def numbered_lines(path: FilePath, errors: str = "strict") -> Iterator[tuple[int, str]]:
+    """Yield each line's number, from 1, and its text without the line end or a byte-order mark.
+
+    With `errors="surrogateescape"`, bytes that are not UTF-8 spoil only their own line.
+    """
     with open_bytes(path) as stream:
-        for number, line in enumerate(stream, 1):
+        first = stream.readline()
+        if first.startswith((b"\xff\xfe", b"\xfe\xff", b"\x1f\x8b", b"PK\x03\x04")) or first.count(0) > 1:
+            raise InputError("this is not UTF-8 text; save it as UTF-8, and name a gzip file *.gz", path, 1)
+        # A carriage return ends a line only in a file without line feeds; elsewhere it would shift lines.
+        lines = chain([first], stream) if first.endswith(b"\n") else io.BytesIO(first.replace(b"\r", b"\n"))
+        for number, line in enumerate(lines, 1):
             try:
-                yield number, line.decode().removeprefix("\ufeff").rstrip("\r\n")
+                yield number, line.decode("utf-8", errors).lstrip("\ufeff").rstrip("\r\n")
             except UnicodeDecodeError:
                 raise InputError("this is not UTF-8 text; save the file as UTF-8", path, number) from None
 

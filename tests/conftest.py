@@ -1,7 +1,12 @@
+import json
 import string
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
+
+from numforest.cli import main
+from tests.datasets.samples import write_corpora
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -12,6 +17,11 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the samples in ../shared are absent")
     return SHARED
+
+
+@pytest.fixture
+def corpora(tmp_path):
+    return write_corpora(tmp_path)
 
 
 @pytest.fixture(scope="session")
@@ -42,3 +52,40 @@ def tiny_encoder(tmp_path_factory):
     config = transformers.BertConfig(vocab_size=len(vocabulary), max_position_embeddings=256, **sizes)
     transformers.BertModel(config).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(text, name="input"):
+        path = tmp_path / name
+        path.write_bytes(text.encode())
+        return path
+
+    return write_file
+
+
+@pytest.fixture(scope="session")
+def english():
+    """spaCy's small English pipeline."""
+    return pytest.importorskip("en_core_web_sm").load(exclude=["ner"])
+
+
+@pytest.fixture
+def cli():
+    def run(*arguments, fails=False):
+        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        assert bool(result.exit_code) == fails, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture
+def rows(cli):
+    """Run `numforest eval` and return its rows by set and system."""
+
+    def run(*arguments):
+        printed = json.loads(cli("eval", *arguments, "--json").stdout)["rows"]
+        return {(row["data"], row["system"]): row for row in printed}
+
+    return run

@@ -1,4 +1,4 @@
-"""The examples in the README and in docs/ run as written."""
+"""The examples in the README and in docs/ run as written, and so do those of the released docs."""
 
 import importlib.util
 import os
@@ -13,6 +13,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+RELEASED = sorted(ROOT.glob("tests/released/examples/*.md"))
 # Examples that need a cluster, or that would install or test the project itself.
 ELSEWHERE = re.compile(r"tcp://|^(make|pip|git|cd) ", re.MULTILINE)
 
@@ -58,7 +59,11 @@ def users_files(tmp_path, monkeypatch):
     subprocess.run("numforest align --model lexical --pairs gold.txt -o ours.jsonl".split(), check=True)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES + RELEASED if examples(page)],
+    ids=lambda page: str(page.relative_to(ROOT)),
+)
 def test_examples_run(page, users_files):
     if page.name == "edits.md" and not importlib.util.find_spec("en_core_web_sm"):
         pytest.skip("spaCy's model en_core_web_sm is not installed")

@@ -1,20 +1,22 @@
 """The way from two sides to an alignment: prepare each, score the pair, decide."""
 
 import os
+import threading
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
-from typing import Any, NamedTuple
+from itertools import islice, starmap
+from typing import Any
 
 import numpy as np
 
 from numforest import __version__
-from numforest.alignment.links import phrase_links, word_links
-from numforest.alignment.result import Alignment, Side
+from numforest.alignment.assembly import ScoredPair, assemble
+from numforest.alignment.result import Alignment
 from numforest.alignment.settings import Settings
 from numforest.alignment.sides import SideInput, as_text, within_budget
+from numforest.alignment.stream import IN_FLIGHT, chunked, in_order, tasks, with_id
 from numforest.errors import InputError
 from numforest.files import FilePath
 from numforest.forest import Forest
@@ -24,14 +26,7 @@ from numforest.models import Scores, Sentence, Text, load_model
 # Pairs that a joint encoder reads at once.
 _JOINED_AT_ONCE = 32
 
-
-class ScoredPair(NamedTuple):
-    """A pair with the model's work done, which `Aligner.decide` can align under any null cost and weight."""
-
-    source: Sentence
-    target: Sentence
-    scores: Scores
-    notes: list[str]
+_loading = threading.Lock()
 
 
 class Aligner:
@@ -105,11 +100,17 @@ class Aligner:
     ) -> Iterator[Alignment]:
         """Align `(source, target)` or `(source, target, id)` pairs lazily, in batches and in order.
 
-        A pair that cannot be aligned gives a result with the status "error", and the rest go on.
+        A pair that cannot be aligned gives a result with the status "error", and the rest go on. At most
+        `in_flight` chunks are on `executor` at a time.
         """
-        from numforest.alignment.corpus import align_stream
-
-        return align_stream(self, pairs, executor, in_flight)
+        chunks = chunked(starmap(with_id, enumerate(pairs)))
+        if executor is None:
+            batches: Iterator[list[Alignment]] = map(self.align_batch, chunks)
+        else:
+            work = tasks(Recipe.of(self).align_batch, chunks)
+            batches = in_order(executor.submit, work, lambda: in_flight or IN_FLIGHT)
+        for batch in batches:
+            yield from batch
 
     def align_batch(self, pairs: Sequence[Sequence[Any]]) -> list[Alignment]:
         """Align one batch of `align_many`. Pairs are decided while later sentences are being encoded."""
@@ -134,71 +135,14 @@ class Aligner:
 
     def decide(self, pair: ScoredPair, id: str = "0") -> Alignment:
         """Do the kernel's half: choose both trees and the links."""
-        source, target, scores, notes = pair
-        link_costs, null_cost = self.model.costs(scores, self.null_cost)
-        mapping = map_forests(source.forest, target.forest, link_costs, null_cost, self.structure_weight)
+        link_costs, null_cost = self.model.costs(pair.scores, self.null_cost)
+        forests = pair.source.forest, pair.target.forest
+        mapping = map_forests(*forests, link_costs, null_cost, self.structure_weight)
         node_links = mapping.links
         if self.settings.post_process:
             added = post_process(mapping, link_costs, null_cost, self.model.links_leftovers)
             node_links = np.concatenate([node_links, added])
-        links, link_scores = phrase_links(
-            node_links,
-            len(mapping.links),
-            scores.link_scores,
-            source.forest.spans,
-            target.forest.spans,
-            mapping.source_nodes,
-            mapping.target_nodes,
-        )
-        # Scores are reported rounded, and one that reads as the minimum must pass it.
-        least = self.settings.min_score - 5e-5
-        linked, *coverages = word_links(
-            links,
-            scores.proposed,
-            scores.word_scores,
-            scores.word_likeness,
-            least,
-            scores.source_weights,
-            scores.target_weights,
-        )
-        if least > 0:
-            links, link_scores = links[link_scores >= least], link_scores[link_scores >= least]
-            node_links = node_links[scores.link_scores[node_links[:, 0], node_links[:, 1]] >= least]
-        sides = {"source": source.forest.fallback, "target": target.forest.fallback}
-        failures = [
-            f"the {name} has no parse and got a flat tree: {why}" for name, why in sides.items() if why
-        ]
-        return Alignment(
-            id,
-            "fallback" if failures else "ok",
-            "; ".join(failures + notes) or None,
-            Side(
-                source.text,
-                source.tokens,
-                source.offsets,
-                scores.source_weights,
-                source.forest,
-                mapping,
-                True,
-            ),
-            Side(
-                target.text,
-                target.tokens,
-                target.offsets,
-                scores.target_weights,
-                target.forest,
-                mapping,
-                False,
-            ),
-            mapping.cost,
-            self.model.similarity(*coverages),
-            links,
-            link_scores,
-            node_links,
-            linked.nonzero(),
-            scores.word_scores[linked],
-            scores.word_likeness[linked],
-        )
+        return assemble(id, pair, mapping, node_links, self.settings.min_score, self.model)
 
     def check(self, side: SideInput | Text) -> Text | Sentence:
         """Tokenise a side, or raise InputError if it cannot be aligned. The result is itself a side."""
@@ -251,6 +195,29 @@ class Aligner:
             else _no_scores(source, target)
         )
         return ScoredPair(source, target, scores, notes)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """An aligner on its way to a worker. Unpickling an Aligner loads its model, even on Dask's scheduler."""
+
+    settings: Settings
+    device: str
+    threads: int
+    signature: str
+
+    @classmethod
+    def of(cls, aligner: Aligner) -> "Recipe":
+        return cls(aligner.settings, aligner.device, aligner.threads, aligner.signature)
+
+    def align_batch(self, pairs: Sequence[Any]) -> list[Alignment]:
+        with _loading:  # A process keeps its model, so of a worker's threads only the first loads it.
+            aligner = Aligner(settings=self.settings, device=self.device, threads=self.threads)
+        if aligner.signature != self.signature:
+            raise InputError(
+                f"a worker has another model or version: {aligner.signature}, not {self.signature}"
+            )
+        return aligner.align_batch(pairs)
 
 
 def usable_cores() -> int:

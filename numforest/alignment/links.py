@@ -1,31 +1,23 @@
-"""From links between nodes to links between phrases and between words that agree with them."""
+"""From links between nodes to links between phrases, and between words that agree with them."""
+
+from typing import Any
 
 import numpy as np
 
-from numforest.compiled import kernel
+from numforest.compiled import inlined, kernel, loop, part
 
-
-@kernel
-def _phrases(spans: np.ndarray, preorder: np.ndarray) -> np.ndarray:
-    """Return, for each node of a chosen tree, the top of its unary chain, which stands for the phrase."""
-    phrase = np.zeros(len(spans), np.int64)
-    top = -1
-    for node in preorder:
-        if top < 0 or spans[node, 0] != spans[top, 0] or spans[node, 1] != spans[top, 1]:
-            top = node
-        phrase[node] = top
-    return phrase
-
-
-@kernel
-def _stable_order(keys: np.ndarray) -> np.ndarray:
-    """Argsort by insertion: the keys are few or nearly sorted, and numpy's sort takes seconds to compile."""
-    order = np.arange(len(keys))
-    for k in range(1, len(keys)):
-        while k > 0 and keys[order[k - 1]] > keys[order[k]]:
-            order[k - 1], order[k] = order[k], order[k - 1]
-            k -= 1
-    return order
+PHRASE_LINK = np.dtype(
+    [
+        ("source_start", np.int32),
+        ("source_end", np.int32),
+        ("target_start", np.int32),
+        ("target_end", np.int32),
+        ("score", np.float64),
+        ("compositional", np.bool_),
+    ],
+    align=True,
+)
+PhraseLinks = Any  # an array of PHRASE_LINK, by source start and then longest first
 
 
 @kernel
@@ -37,96 +29,121 @@ def phrase_links(
     target_spans: np.ndarray,
     source_nodes: np.ndarray,
     target_nodes: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
+) -> PhraseLinks:
     """Give each phrase its best link, since the nodes of a unary chain are one phrase.
 
-    The first `n_compositional` node links are the mapping's own, and win ties. Returns int32[k, 5]
-    (source span, target span, whether compositional) by source start, longest first, and float64[k] scores.
+    The first `n_compositional` node links are the mapping's own, and win ties. `source_nodes` and
+    `target_nodes` are the chosen trees in pre-order.
     """
     source_phrase, target_phrase = _phrases(source_spans, source_nodes), _phrases(target_spans, target_nodes)
     source_free, target_free = np.ones(len(source_spans), np.bool_), np.ones(len(target_spans), np.bool_)
-    keys = np.empty(len(node_links))
-    for k in range(len(node_links)):
-        keys[k] = -link_scores[node_links[k, 0], node_links[k, 1]]
-    n_kept = 0
-    for k in _stable_order(keys):
-        i, j = source_phrase[node_links[k, 0]], target_phrase[node_links[k, 1]]
-        keys[k] = np.inf
-        if source_free[i] and target_free[j]:
-            source_free[i] = target_free[j] = False
-            keys[k] = source_spans[i, 0] * 2.0**24 - source_spans[i, 1]
+    doubts = np.empty(len(node_links))
+    for index in range(len(node_links)):
+        doubts[index] = -link_scores[node_links[index, 0], node_links[index, 1]]
+
+    # A phrase has one link at most, so the links can wait in the pre-order of their source phrases.
+    link_of_phrase, n_kept = np.full(len(source_nodes), -1), 0
+    for index in _stable_order(doubts):
+        source, target = source_phrase[node_links[index, 0]], target_phrase[node_links[index, 1]]
+        if source_free[source] and target_free[target]:
+            source_free[source] = target_free[target] = False
+            link_of_phrase[source] = index
             n_kept += 1
-    links, scores = np.empty((n_kept, 5), np.int32), np.empty(n_kept)
-    for row, k in enumerate(_stable_order(keys)[:n_kept]):
-        i, j = node_links[k, 0], node_links[k, 1]
-        links[row, 0], links[row, 1] = source_spans[i, 0], source_spans[i, 1]
-        links[row, 2], links[row, 3] = target_spans[j, 0], target_spans[j, 1]
-        links[row, 4], scores[row] = k < n_compositional, link_scores[i, j]
-    return links, scores
+
+    links, row = np.empty(n_kept, PHRASE_LINK), 0
+    for index in link_of_phrase:
+        if index >= 0:
+            link, source, target = links[row], node_links[index, 0], node_links[index, 1]
+            link.source_start, link.source_end = source_spans[source, 0], source_spans[source, 1]
+            link.target_start, link.target_end = target_spans[target, 0], target_spans[target, 1]
+            link.score, link.compositional = link_scores[source, target], index < n_compositional
+            row += 1
+    return links
+
+
+@part
+def _phrases(spans: np.ndarray, preorder: np.ndarray) -> np.ndarray:
+    """Return each node's phrase: the place in `preorder` of the top of its unary chain."""
+    phrase = np.zeros(len(spans), np.int64)
+    top = 0
+    for place, node in enumerate(preorder):
+        if spans[node, 0] != spans[preorder[top], 0] or spans[node, 1] != spans[preorder[top], 1]:
+            top = place
+        phrase[node] = top
+    return phrase
+
+
+@part
+def _stable_order(keys: np.ndarray) -> np.ndarray:
+    """Argsort by insertion: the keys are few, and numpy's sort takes seconds to compile."""
+    order = np.arange(len(keys))
+    for place in range(1, len(keys)):
+        while place > 0 and keys[order[place - 1]] > keys[order[place]]:
+            order[place - 1], order[place] = order[place], order[place - 1]
+            place -= 1
+    return order
 
 
 @kernel
 def word_links(
-    links: np.ndarray,
-    proposed: np.ndarray,
-    word_scores: np.ndarray,
-    likeness: np.ndarray,
-    min_score: float,
-    source_weights: np.ndarray,
-    target_weights: np.ndarray,
-) -> tuple[np.ndarray, float, float]:
-    """Return bool[n, m], the word links, and each side's weighted mean of its words' best likeness.
+    links: PhraseLinks, proposed: np.ndarray, scores: np.ndarray, likeness: np.ndarray, min_score: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return bool[n, m], the word links, then each source and each target word's best likeness among them.
 
     A proposed link stays unless it leaves a compositional phrase link or takes a word that is linked as a
     phrase to another word. A phrase link left with no word link inside gets its best one.
     """
     n, m = proposed.shape
-    # Phrase links nest, so two words lie in the same ones exactly when the smallest is the same.
+    # A word's home is the smallest compositional link around it. Those links nest, so two words lie in the
+    # same ones exactly when their homes are the same.
     source_home, target_home = np.full(n, -1), np.full(m, -1)
     source_partner, target_partner = np.full(n, -1), np.full(m, -1)
-    for k in range(len(links)):
-        top, bottom, left, right = links[k, 0], links[k, 1], links[k, 2], links[k, 3]
-        if links[k, 4]:
-            source_home[top:bottom] = k
-            target_home[left:right] = k
-        if bottom - top == 1 and right - left == 1:
-            source_partner[top], target_partner[left] = left, top
+    for index in range(len(links)):
+        link = links[index]
+        if link.compositional:
+            source_home[link.source_start : link.source_end] = index
+            target_home[link.target_start : link.target_end] = index
+        if link.source_end - link.source_start == 1 and link.target_end - link.target_start == 1:
+            source_partner[link.source_start] = link.target_start
+            target_partner[link.target_start] = link.source_start
+
     linked = np.zeros((n, m), np.bool_)
     for i in range(n):
         for j in range(m):
             if proposed[i, j] and source_home[i] == target_home[j]:
                 linked[i, j] = source_partner[i] == j or (source_partner[i] < 0 and target_partner[j] < 0)
-    for k in range(len(links) - 1, -1, -1):
-        best, best_i, best_j = 0.0, -1, -1
-        for i in range(links[k, 0], links[k, 1]):
-            for j in range(links[k, 2], links[k, 3]):
-                if linked[i, j]:
-                    best = np.inf
-                elif word_scores[i, j] > best and source_home[i] == target_home[j]:
-                    best, best_i, best_j = word_scores[i, j], i, j
-            if best == np.inf:
-                break
-        if 0 < best < np.inf:
-            linked[best_i, best_j] = True
+    for index in range(len(links) - 1, -1, -1):  # Inner links first: theirs then serves the outer ones.
+        if not _holds_word_link(links[index], linked):
+            _link_best_words(links[index], scores, source_home, target_home, linked)
 
-    source_credit, target_credit = np.zeros(n), np.zeros(m)
+    source_credits, target_credits = np.zeros(n), np.zeros(m)
     for i in range(n):
         for j in range(m):
-            linked[i, j] &= word_scores[i, j] >= min_score
+            linked[i, j] &= scores[i, j] >= min_score
             if linked[i, j]:
-                source_credit[i] = max(source_credit[i], likeness[i, j])
-                target_credit[j] = max(target_credit[j], likeness[i, j])
-    return (
-        linked,
-        _weighted_mean(source_credit, source_weights),
-        _weighted_mean(target_credit, target_weights),
-    )
+                source_credits[i] = max(source_credits[i], likeness[i, j])
+                target_credits[j] = max(target_credits[j], likeness[i, j])
+    return linked, source_credits, target_credits
 
 
-@kernel
-def _weighted_mean(values: np.ndarray, weights: np.ndarray) -> float:
-    total = weight = 0.0
-    for k in range(len(values)):
-        total += values[k] * weights[k]
-        weight += weights[k]
-    return total / weight if weight else 0.0
+@inlined
+def _holds_word_link(link: Any, linked: np.ndarray) -> bool:
+    for i in range(link.source_start, link.source_end):
+        for j in range(link.target_start, link.target_end):
+            if linked[i, j]:
+                return True
+    return False
+
+
+@loop
+def _link_best_words(
+    link: Any, scores: np.ndarray, source_home: np.ndarray, target_home: np.ndarray, linked: np.ndarray
+) -> None:
+    """Set in `linked` the best pair of words inside `link` that leaves no other link, if one scores."""
+    best, best_i, best_j = 0.0, -1, -1
+    for i in range(link.source_start, link.source_end):
+        for j in range(link.target_start, link.target_end):
+            if scores[i, j] > best and source_home[i] == target_home[j]:
+                best, best_i, best_j = scores[i, j], i, j
+    if best > 0:
+        linked[best_i, best_j] = True

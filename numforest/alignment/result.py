@@ -6,22 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from numforest.alignment.changes import find_changes
+from numforest.alignment.links import PHRASE_LINK, PhraseLinks
+from numforest.changes import Change, find_changes
 from numforest.forest import Forest
 from numforest.formats.results import FORMAT
 from numforest.mapping import Mapping
+from numforest.text.spans import Link, Span, as_spans
 
-Span = tuple[int, int]
 DIGITS = 4
-
-
-class Link(NamedTuple):
-    """Two phrases that correspond, as half-open spans of tokens."""
-
-    source: Span
-    target: Span
-    score: float
-    compositional: bool  # False for a link that the two trees forbid, such as a moved phrase's
 
 
 class Unaligned(NamedTuple):
@@ -29,8 +21,20 @@ class Unaligned(NamedTuple):
     target: list[Span]
 
 
+class WordLinks(NamedTuple):
+    """An entry for each word link, in order."""
+
+    sources: np.ndarray
+    targets: np.ndarray
+    scores: np.ndarray
+    likeness: np.ndarray
+
+
+_NO_WORD_LINKS = WordLinks(np.empty(0, int), np.empty(0, int), np.empty(0), np.empty(0))
+
+
 def _spans(array: np.ndarray) -> list[Span]:
-    return list(map(tuple, array.tolist()))
+    return as_spans(array.tolist())
 
 
 def _rounded(array: np.ndarray) -> list[float]:
@@ -44,6 +48,8 @@ class Side:
     text: str
     tokens: list[str] = field(default_factory=list)
     offsets: list[Span] = field(default_factory=list, repr=False)
+    # The likeness of each word's best link, or 0.
+    credits: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
     _weights: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
     _forest: Forest = field(default_factory=lambda: Forest.flat([]), repr=False)
     _mapping: Mapping | None = field(default=None, repr=False)
@@ -59,6 +65,12 @@ class Side:
     def brackets(self) -> str:
         return self.tree.to_brackets() if self.tokens else ""
 
+    @cached_property
+    def tags(self) -> list[str]:
+        """The label of each word's own node in the chosen tree."""
+        leaves = np.flatnonzero(np.diff(self.tree.child_ptr) == 0)  # Its nodes are in post-order.
+        return [self.tree.labels[leaf] for leaf in leaves.tolist()]
+
     @property
     def nodes(self) -> np.ndarray:
         """The chosen tree's nodes in pre-order, by their numbers in the forest."""
@@ -71,7 +83,7 @@ class Side:
         """The span of each node of the chosen tree, in pre-order."""
         return _spans(self._forest.spans[self.nodes])
 
-    @property
+    @cached_property
     def phrases(self) -> list[Span]:
         """Each span of the chosen tree once."""
         return list(dict.fromkeys(self.node_spans))
@@ -81,7 +93,7 @@ class Side:
         """The phrases that the parser's own best tree lacks."""
         if self._forest.is_tree:
             return []
-        best = set(_spans(self._forest.spans[self._forest.preorder()]))
+        best = set(map(tuple, self._forest.spans[self._forest.preorder()].tolist()))
         return [span for span in self.phrases if span not in best]
 
     @property
@@ -111,12 +123,9 @@ class Alignment:
     target: Side
     cost: float | None = None
     similarity: float = 0.0
-    _links: np.ndarray = field(default_factory=lambda: np.empty((0, 5), np.int32), repr=False)
-    _link_scores: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
+    _links: PhraseLinks = field(default_factory=lambda: np.empty(0, PHRASE_LINK), repr=False)
     _node_links: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.int64), repr=False)
-    _word_links: tuple[np.ndarray, ...] = field(default=(), repr=False)
-    _word_scores: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
-    _word_likeness: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
+    _word_links: WordLinks = field(default=_NO_WORD_LINKS, repr=False)
 
     @classmethod
     def failed(cls, id: str, message: str, source_text: str = "", target_text: str = "") -> "Alignment":
@@ -126,10 +135,10 @@ class Alignment:
     @cached_property
     def links(self) -> list[Link]:
         """The phrase links, single words included, by source start and then longest first."""
-        rows = zip(self._links.tolist(), _rounded(self._link_scores), strict=True)
-        return [
-            Link((a, b), (c, d), score, bool(compositional)) for (a, b, c, d, compositional), score in rows
-        ]
+        links = self._links
+        sources = as_spans(zip(links["source_start"].tolist(), links["source_end"].tolist(), strict=True))
+        targets = as_spans(zip(links["target_start"].tolist(), links["target_end"].tolist(), strict=True))
+        return list(map(Link, sources, targets, _rounded(links["score"]), links["compositional"].tolist()))
 
     @cached_property
     def unaligned(self) -> Unaligned:
@@ -143,17 +152,17 @@ class Alignment:
     @cached_property
     def word_links(self) -> list[tuple[int, int]]:
         """Pairs of token numbers, many to many, in order."""
-        return list(zip(*(indices.tolist() for indices in self._word_links), strict=True))
+        return list(zip(self._word_links.sources.tolist(), self._word_links.targets.tolist(), strict=True))
 
     @cached_property
     def word_scores(self) -> list[float]:
         """How sure each word link is."""
-        return _rounded(self._word_scores)
+        return _rounded(self._word_links.scores)
 
     @property
     def word_likeness(self) -> list[float]:
         """How much of its words' meaning each word link shares. With the weights, this makes `similarity`."""
-        return _rounded(self._word_likeness)
+        return _rounded(self._word_links.likeness)
 
     @property
     def node_links(self) -> list[tuple[int, int]]:
@@ -163,9 +172,14 @@ class Alignment:
         )
         return sorted((source[i], target[j]) for i, j in self._node_links.tolist())
 
+    @cached_property
+    def changes(self) -> list[Change]:
+        """What was copied, moved, reworded, dropped and added: in source order, the added last."""
+        return find_changes(self)
+
     def to_dict(self) -> dict[str, Any]:
         """Return the record that `--format jsonl` writes."""
-        record = {
+        return {
             "format": FORMAT,
             "id": self.id,
             "status": self.status,
@@ -187,8 +201,8 @@ class Alignment:
             "word_likeness": self.word_likeness,
             "cost": None if self.cost is None else round(self.cost, 6),
             "similarity": round(self.similarity, DIGITS),
+            "changes": [change.to_dict() for change in self.changes],
         }
-        return record | {"changes": find_changes(record)}
 
     def to_svg(self) -> str:
         """Draw the two trees and their links."""

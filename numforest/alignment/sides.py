@@ -7,7 +7,8 @@ from numforest.errors import InputError, TooLargeError
 from numforest.forest import Forest
 from numforest.mapping import table_bytes
 from numforest.models import Sentence, Text
-from numforest.models.text import joined_offsets, split_at_spaces, tokenize
+from numforest.text.spans import as_spans
+from numforest.text.tokens import joined_offsets, split_at_spaces, tokenize
 
 SideInput = str | Sequence[str] | Forest | Sentence
 
@@ -26,7 +27,7 @@ def as_text(side: str | Sequence[str] | Forest, tokenized: bool) -> Text:
         offsets = split_at_spaces(side) if tokenized else tokenize(side)
         text = Text(side, [side[start:end] for start, end in offsets], offsets)
     elif isinstance(side, Forest) and side.text is not None and side.offsets is not None:
-        text = Text(side.text, list(side.tokens), list(side.offsets), side)
+        text = Text(side.text, list(side.tokens), as_spans(side.offsets), side)
     else:
         tokens = side.tokens if isinstance(side, Forest) else side
         if not isinstance(tokens, list | tuple) or not all(isinstance(token, str) for token in tokens):

@@ -17,7 +17,7 @@ from numforest.cli.options import (
 from numforest.cli.output import check_output, is_regular
 
 if TYPE_CHECKING:
-    from numforest.alignment.inputs import Corpus
+    from numforest.runs.inputs import Corpus
 
 _FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".html": "html", ".pharaoh": "pharaoh"}
 _FILE_NAME = re.compile(r"\S+\.(txt|tsv|csv|jsonl|xml|egret|mrg|gz)", re.IGNORECASE)
@@ -88,8 +88,8 @@ def command(
 
 
 def _pop_corpus(options: dict[str, Any]) -> "Corpus":
-    from numforest.alignment.inputs import OnePair, ParallelForests, ParallelTexts, Table
-    from numforest.formats.pairs import Layout
+    from numforest.runs.inputs import OnePair, ParallelForests, ParallelTexts, Table
+    from numforest.tables.pairs import Layout
 
     layout, forest_format = pop_layout(options), options.pop("forest_format")
     sentences, table = options.pop("sentences"), options.pop("pairs")

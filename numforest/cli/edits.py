@@ -32,9 +32,9 @@ def command(
 
     INPUTS are two sentences, two CoNLL-U or Enju files (tree k goes with tree k), or a file of pairs.
     """
+    from numforest.edits.parsed_pairs import TreePair
     from numforest.edits.search import EditSequence, find_edits
     from numforest.edits.tasks import batches, in_threads
-    from numforest.formats.parsed_pairs import TreePair
     from numforest.view.records import printable
 
     def render(pair: TreePair, sequence: EditSequence) -> str:

@@ -122,7 +122,7 @@ def score(gold: str, predictions: tuple[str, ...], by: str, as_json: bool) -> No
 )
 def download(folder: Path, corpora: tuple[str, ...], mirror: str | None) -> None:
     """Fetch the public corpora, or those named, into FOLDER."""
-    from numforest.evaluation import download as fetching
+    from numforest.datasets import download as fetching
 
     known = {Path(origin.folder).name: origin for origin in fetching.origins()}
     if unknown := [name for name in corpora if name not in known]:

@@ -7,7 +7,7 @@ import click
 
 if TYPE_CHECKING:
     from numforest.alignment import Aligner
-    from numforest.formats.pairs import Layout
+    from numforest.tables.pairs import Layout
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -88,7 +88,7 @@ def make_aligner(settings: str | None = None, device: str = "cpu", **changes: An
 
 def pop_layout(options: dict[str, Any]) -> "Layout":
     """Take `table_options`, and any other --ROLE-column, out of a command's `options`."""
-    from numforest.formats.pairs import Layout
+    from numforest.tables.pairs import Layout
 
     names = [name for name in options if name.endswith("_column")]
     columns = {name.removesuffix("_column"): choice for name in names if (choice := options.pop(name))}

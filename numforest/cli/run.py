@@ -14,14 +14,16 @@ from itertools import chain, islice
 import click
 
 from numforest.alignment import Aligner
-from numforest.alignment.cluster import Cluster
-from numforest.alignment.corpus import Finished, Job, Recipe, characters, chunked
-from numforest.alignment.inputs import Corpus
-from numforest.alignment.output import writer
-from numforest.alignment.processes import Processes
-from numforest.alignment.resume import ResumableOutput, describe_run
+from numforest.alignment.aligner import Recipe
+from numforest.alignment.stream import chunked
 from numforest.cli.output import is_regular, open_output
 from numforest.cli.progress import progress_bar
+from numforest.runs.cluster import Cluster
+from numforest.runs.inputs import Corpus
+from numforest.runs.job import Finished, Job, characters
+from numforest.runs.journal import ResumableOutput, describe_run
+from numforest.runs.processes import Processes
+from numforest.runs.writers import writer
 
 _MAX_DEFAULT_JOBS = 8  # Each process holds a copy of the model.
 _MAX_ERRORS_SHOWN = 10

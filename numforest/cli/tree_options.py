@@ -11,7 +11,7 @@ from numforest.cli.options import INPUT_FILE, option_group, pop_layout, table_op
 from numforest.errors import InputError
 
 if TYPE_CHECKING:
-    from numforest.formats.parsed_pairs import TreePair
+    from numforest.edits.parsed_pairs import TreePair
 
 _FILE_NAME = re.compile(r"\S+\.(conllu?|xml|enju|dat|txt|tsv|csv|jsonl)(\.gz)?", re.IGNORECASE)
 
@@ -42,7 +42,7 @@ class Inputs(NamedTuple):
 def pop_inputs(options: dict[str, Any], several_targets: bool = False) -> Inputs:
     """Take `tree_inputs` or `labelled_inputs` out of a command's `options`, and start reading them."""
     from numforest.edits.inputs import parse_texts, read_tree_files, read_tree_pairs
-    from numforest.formats.parsed_pairs import TreePair
+    from numforest.edits.parsed_pairs import TreePair
 
     labelled, labels = "labels" in options, options.pop("labels", None)
     inputs, table, documents, parser = (

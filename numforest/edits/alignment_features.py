@@ -1,4 +1,4 @@
-"""Features of a pair's phrase alignment, which the paper lacks. The word lists are English."""
+"""Features of a pair's phrase alignment, which the paper lacks."""
 
 import math
 import re
@@ -10,37 +10,26 @@ from typing import NamedTuple
 import numpy as np
 
 from numforest.alignment import Alignment
-from numforest.alignment.result import Span
+from numforest.edits.dependencies import DependencyTree
 from numforest.edits.features import tag_classes
-from numforest.formats.dependencies import DependencyTree
+from numforest.text import english
+from numforest.text.spans import Span
 
 Features = dict[str, float]
 WordLinks = dict[tuple[int, int], tuple[float, float]]  # (own word, other side's word) -> (score, likeness)
 
 _LEMMA_CLASSES = {
-    "negation": "not|n['’]t|no|never|none|nothing|nobody|neither|nor|cannot|without",
-    "hedge": "may|might|could|would|will|should|must|if|whether|plan|want|hope|expect|allege|deny|refuse|fail"
-    "|try|propose|possible",
-    "reporting verb": "say|tell|accord|report",
+    "negation": english.NEGATIONS.pattern,
+    "hedge": "|".join(english.HEDGE_LEMMAS),
+    "reporting verb": "|".join(english.REPORTING_LEMMAS),
     "punctuation mark": r"\W+",
 }
 _NAMING = ("noun", "proper noun", "pronoun", "number")
 _CLASSES = (*_NAMING, "verb", "modifier", *_LEMMA_CLASSES)
 _CONTENT = {"noun", "number", "verb", "modifier"}
 
-_WHEN = "when|(what|which) (year|date|day)"
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)(\.|r?uary|ch|il|e|y|ust|[eo]m?ber)?"
-# What a question asks for: its wording, the class of word that answers it, and the lemma before that word.
-_QUESTIONS = {
-    "a time": (_WHEN, "number", ".*"),
-    "a date": (_WHEN, "number", f"in|on|since|of|until|from|,|{_MONTH}"),
-    "an amount": ("how (many|much|long|old|far|often|fast|large|big|tall|high)", "number", ".*"),
-    "a name": ("who|whom|whose|name", "proper noun", ".*"),
-    "a place": ("where|(what|which) (country|city|state|town)", "proper noun", "in|at|from|near|to|of"),
-}
 
-
-class _Side(NamedTuple):
+class _AlignedTree(NamedTuple):
     tree: DependencyTree
     classes: list[frozenset[str]]
     weights: list[float]
@@ -59,8 +48,12 @@ def alignment_features(
     strengths = zip(alignment.word_scores, alignment.word_likeness, strict=True)
     links = dict(zip(alignment.word_links, strengths, strict=True))
     mirrored = {(j, i): strength for (i, j), strength in links.items()}
-    first = _side(trees[0], alignment.source.weights, links, [link.source for link in alignment.links])
-    second = _side(trees[1], alignment.target.weights, mirrored, [link.target for link in alignment.links])
+    first = _aligned_tree(
+        trees[0], alignment.source.weights, links, [link.source for link in alignment.links]
+    )
+    second = _aligned_tree(
+        trees[1], alignment.target.weights, mirrored, [link.target for link in alignment.links]
+    )
     negated = [any("negation" in classes for classes in side.classes) for side in (first, second)]
     features = {
         "similarity": alignment.similarity,
@@ -77,7 +70,9 @@ def alignment_features(
     return features | _answered(first, second) if roles[0] == "question" else features
 
 
-def _side(tree: DependencyTree, weights: list[float], links: WordLinks, phrases: list[Span]) -> _Side:
+def _aligned_tree(
+    tree: DependencyTree, weights: list[float], links: WordLinks, phrases: list[Span]
+) -> _AlignedTree:
     above = np.zeros((len(tree), len(tree)), np.float32)
     words, heads = np.arange(len(tree)), np.array(tree.heads, int)
     ancestors = words
@@ -86,7 +81,9 @@ def _side(tree: DependencyTree, weights: list[float], links: WordLinks, phrases:
         words, ancestors = words[heads[ancestors] >= 0], heads[ancestors][heads[ancestors] >= 0]
     depths = above.sum(axis=1)
     distances = depths[:, None] + depths - 2 * above @ above.T
-    return _Side(tree, list(map(_classes, tree.lemmas, tree.tags)), weights, links, phrases, above, distances)
+    return _AlignedTree(
+        tree, list(map(_classes, tree.lemmas, tree.tags)), weights, links, phrases, above, distances
+    )
 
 
 @lru_cache(1 << 16)
@@ -94,10 +91,10 @@ def _classes(lemma: str, tag: str) -> frozenset[str]:
     classes = tag_classes(tag) | {
         name for name, lemmas in _LEMMA_CLASSES.items() if re.fullmatch(lemmas, lemma)
     }
-    return classes | {"content"} if classes & _CONTENT and lemma not in ("be", "have", "do") else classes
+    return classes | {"content"} if classes & _CONTENT and lemma not in english.AUXILIARY_LEMMAS else classes
 
 
-def _kept(own: _Side, other: _Side, partners: dict[int, int]) -> Features:
+def _kept(own: _AlignedTree, other: _AlignedTree, partners: dict[int, int]) -> Features:
     """How much of a side is on the other: its words, their spelling, their order and their heads."""
     tree, links, size = own.tree, own.links, max(len(own.tree), 1)
     likeness = {i: links[i, j][1] for i, j in partners.items()}
@@ -127,7 +124,7 @@ def _letter_triples(tree: DependencyTree) -> set[str]:
     return {text[start : start + 3] for start in range(len(text) - 2)}
 
 
-def _left_out(own: _Side, other: _Side, partners: dict[int, int]) -> Features:
+def _left_out(own: _AlignedTree, other: _AlignedTree, partners: dict[int, int]) -> Features:
     """What is unaligned, and which of the words that name things are aligned to another word."""
     tree = own.tree
     runs = [list(run) for linked, run in groupby(range(len(tree)), partners.__contains__) if not linked]
@@ -158,7 +155,7 @@ def _left_out(own: _Side, other: _Side, partners: dict[int, int]) -> Features:
     }
 
 
-def _scattered(own: _Side, other: _Side, partners: dict[int, int]) -> Features:
+def _scattered(own: _AlignedTree, other: _AlignedTree, partners: dict[int, int]) -> Features:
     """Whether the aligned content words hang together: in the other tree, and in this one."""
     words = sorted(word for word in partners if "content" in own.classes[word])
     stretches = [
@@ -179,7 +176,7 @@ def _scattered(own: _Side, other: _Side, partners: dict[int, int]) -> Features:
     }
 
 
-def _answered(question: _Side, answer: _Side) -> Features:
+def _answered(question: _AlignedTree, answer: _AlignedTree) -> Features:
     """An answer has a new word of the kind asked for, close in its tree to the question's words."""
     asked, lemmas = " ".join(question.tree.lemmas), answer.tree.lemmas
     linked = {word for word, _ in answer.links}
@@ -189,7 +186,7 @@ def _answered(question: _Side, answer: _Side) -> Features:
     features: Features = {}
     fitting: list[int] = []
     typed = False
-    for kind, (wording, word_class, lead) in _QUESTIONS.items():
+    for kind, (wording, word_class, lead) in english.QUESTIONS.items():
         wanted = re.search(rf"\b({wording})\b", asked) is not None
         words = [
             w

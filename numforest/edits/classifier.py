@@ -13,11 +13,11 @@ from numforest import __version__
 from numforest.alignment import Aligner, Settings
 from numforest.edits.alignment_features import alignment_features
 from numforest.edits.features import EDIT_FEATURES, edit_features
-from numforest.edits.inputs import Side, as_tree
+from numforest.edits.inputs import TreeInput, as_tree
+from numforest.edits.parsed_pairs import TreePair
 from numforest.edits.tasks import TASKS, Task, batches, in_threads
 from numforest.errors import InputError
 from numforest.files import FilePath, read_versioned, write_versioned
-from numforest.formats.parsed_pairs import TreePair
 
 FORMAT = 1
 FOLDS = 5
@@ -186,7 +186,7 @@ class Classifier:
     def load(cls, path: FilePath) -> "Classifier":
         return read_versioned(path, cls, FORMAT, "a model saved by `numforest classify train`")
 
-    def predict(self, source: Side, target: Side) -> Decision:
+    def predict(self, source: TreeInput, target: TreeInput) -> Decision:
         """Decide one pair. For the task "answers" the source is the question."""
         return next(self.predict_many([(source, target)]))
 
@@ -202,7 +202,7 @@ class Classifier:
         trees = self._watch_edges(_tree_pair(k, pair) for k, pair in enumerate(pairs))
         return map(self.decide, describe(trees, TASKS[self.task], aligner))
 
-    def rank(self, question: Side, candidates: Iterable[Side]) -> list[Decision]:
+    def rank(self, question: TreeInput, candidates: Iterable[TreeInput]) -> list[Decision]:
         """Return the candidates' decisions, best first. Their ids are their positions."""
         asked = as_tree(question)
         return ranked(self.predict_many((asked, candidate) for candidate in candidates))

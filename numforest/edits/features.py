@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from numforest.edits.dependencies import DependencyTree
 from numforest.edits.search import OPERATIONS, Edit, EditSequence
-from numforest.formats.dependencies import DependencyTree
 
 # Penn and Universal tags. Proper nouns are nouns too.
 TAG_CLASSES = {

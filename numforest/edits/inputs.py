@@ -7,19 +7,19 @@ from functools import cache
 from itertools import tee
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from numforest.edits.conllu import read_conllu
+from numforest.edits.dependencies import DependencyTree
+from numforest.edits.enju_heads import read_enju_trees
+from numforest.edits.parsed_pairs import TreePair, read_dat, read_questions
 from numforest.errors import InputError, TooLargeError
 from numforest.files import FilePath, numbered_lines
-from numforest.formats.conllu import read_conllu
-from numforest.formats.dependencies import DependencyTree
-from numforest.formats.enju_heads import read_enju_trees
-from numforest.formats.pairs import Layout, Pair, in_step, read_pairs
-from numforest.formats.parsed_pairs import TreePair, read_dat, read_questions
-from numforest.formats.rows import text_lines
+from numforest.tables.pairs import Layout, Pair, in_step, read_pairs
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc, Span
+    from spacy.tokens import Doc
+    from spacy.tokens import Span as SpacySpan
 
-Side: TypeAlias = "DependencyTree | Doc | Span | str | list[str]"
+TreeInput: TypeAlias = "DependencyTree | Doc | SpacySpan | str | list[str]"
 
 SPACY_MODEL = "en_core_web_sm"
 MAX_CHARACTERS = 100_000
@@ -31,7 +31,7 @@ _LABELS |= dict.fromkeys(
 )
 
 
-def as_tree(side: Side, parser: str = SPACY_MODEL) -> DependencyTree:
+def as_tree(side: TreeInput, parser: str = SPACY_MODEL) -> DependencyTree:
     """Return the tree of a side. Text and lists of tokens are parsed by the spaCy pipeline `parser`."""
     if isinstance(side, DependencyTree):
         return side
@@ -129,4 +129,4 @@ def _first_line(path: FilePath) -> str:
     """Return the first line that holds anything, or nothing for a pipe, which cannot be read twice."""
     if not os.path.isfile(path):
         return ""
-    return next((line.strip() for _, line in text_lines(path) if line.strip()), "")
+    return next((line.strip() for _, line in numbered_lines(path, "surrogateescape") if line.strip()), "")

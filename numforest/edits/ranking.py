@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 
-from numforest.formats.parsed_pairs import TreePair
+from numforest.edits.parsed_pairs import TreePair
 
 
 def questions(pairs: Sequence[TreePair]) -> list[list[int]]:

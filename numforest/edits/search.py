@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from numforest.edits import kernels
-from numforest.edits.inputs import Side, as_tree
+from numforest.edits.dependencies import DependencyTree
+from numforest.edits.inputs import TreeInput, as_tree
+from numforest.edits.kernels import greedy
+from numforest.edits.kernels import trees as records
 from numforest.errors import TooLargeError
-from numforest.formats.dependencies import DependencyTree
 
 OPERATIONS = (
     "INSERT-CHILD",
@@ -88,8 +89,8 @@ class EditSequence(NamedTuple):
 
 
 def find_edits(
-    source: Side,
-    target: Side,
+    source: TreeInput,
+    target: TreeInput,
     *,
     max_steps: int = MAX_STEPS,
     dummy_root: bool = False,
@@ -108,12 +109,12 @@ def find_edits(
         return EditSequence([], f"a side has {size:,} words, and the search takes at most {MAX_WORDS:,}")
     dummy_root = dummy_root or source.heads.count(-1) != 1 or target.heads.count(-1) != 1
     layout = _lay_out(source, target, dummy_root, inserted_edges or {})
-    outcome, path = kernels.search(*layout, max_steps, MAX_WORK)
-    if outcome != kernels.FOUND:
+    outcome, path = greedy.search(*layout, max_steps, MAX_WORK)
+    if outcome != greedy.FOUND:
         reasons = {
-            kernels.EXHAUSTED: "no edit was left to try",
-            kernels.TOO_MANY_STEPS: f"the search reached its limit of {max_steps:,} steps",
-            kernels.TOO_MUCH_WORK: "the search reached its limit of work",
+            greedy.EXHAUSTED: "no edit was left to try",
+            greedy.TOO_MANY_STEPS: f"the search reached its limit of {max_steps:,} steps",
+            greedy.TOO_MUCH_WORK: "the search reached its limit of work",
         }
         return EditSequence([], reasons[outcome])
     return EditSequence(_describe(reversed(path), source, target, layout, inserted_edges or {}))
@@ -124,7 +125,7 @@ def tree_kernel(first: DependencyTree, second: DependencyTree, run_decay: float 
     if (size := max(len(first), len(second))) > MAX_WORDS:
         raise TooLargeError(f"a tree has {size:,} words, and the kernel takes at most {MAX_WORDS:,}")
     layout = _lay_out(first, second, first.heads.count(-1) != 1 or second.heads.count(-1) != 1, {})
-    return kernels.cross_kernel(layout.nodes, layout.first_target, layout.n_lemmas, float(run_decay) ** 2)
+    return greedy.cross_kernel(layout.nodes, layout.first_target, layout.n_lemmas, float(run_decay) ** 2)
 
 
 def commonest_edges(trees: Iterable[DependencyTree]) -> dict[str, str]:
@@ -138,7 +139,7 @@ def commonest_edges(trees: Iterable[DependencyTree]) -> dict[str, str]:
 class _Layout(NamedTuple):
     """Two trees as the kernels take them. A dummy root follows its tree's words."""
 
-    nodes: kernels.Nodes
+    nodes: records.Nodes
     first_target: int
     target_root: int
     n_lemmas: int
@@ -148,8 +149,8 @@ def _lay_out(
     source: DependencyTree, target: DependencyTree, dummy_root: bool, inserted_edges: Mapping[str, str]
 ) -> _Layout:
     first_target = 1 + len(source) + len(target) + 2 * dummy_root
-    nodes = np.zeros(first_target + len(target) + dummy_root, kernels.NODE).view(np.recarray)
-    lemmas: dict[str, int] = defaultdict(lambda: len(lemmas) + kernels.DUMMY + 1)
+    nodes = np.zeros(first_target + len(target) + dummy_root, records.NODE).view(np.recarray)
+    lemmas: dict[str, int] = defaultdict(lambda: len(lemmas) + records.DUMMY + 1)
     labels: dict[str, int] = defaultdict(lambda: len(labels))
     roots = []
     for tree, start in (source, 1), (target, first_target):
@@ -160,13 +161,13 @@ def _lay_out(
             [labels[inserted_edges.get(tag, edge)] for tag, edge in zip(tree.tags, tree.edges, strict=True)],
             tree.heads,
         ]
-        roots.append(kernels.plant(nodes, start, np.array(columns, np.int64), dummy_root))
+        roots.append(records.plant(nodes, start, np.array(columns, np.int64), dummy_root))
     nodes["first"][0] = roots[0]
-    return _Layout(nodes, first_target, int(roots[1]), len(lemmas) + kernels.DUMMY + 1)
+    return _Layout(nodes, first_target, int(roots[1]), len(lemmas) + records.DUMMY + 1)
 
 
 def _describe(
-    path: Iterable[tuple[float, int, kernels.Move]],
+    path: Iterable[tuple[float, int, records.Move]],
     source: DependencyTree,
     target: DependencyTree,
     layout: _Layout,
@@ -183,17 +184,17 @@ def _describe(
     for distance, _, (operation, slot, argument, side) in path:
         node, word = nodes.get(slot, dummy), argument - layout.first_target
         new = parent = position = None
-        if operation in (kernels.INSERT_CHILD, kernels.INSERT_PARENT):
+        if operation in (records.INSERT_CHILD, records.INSERT_PARENT):
             edge = inserted_edges.get(target.tags[word], target.edges[word])
             new = Node(len(source) + int(word), target.lemmas[word], target.tags[word], edge)
             nodes[argument - target_size] = new
-        elif operation == kernels.RELABEL_NODE:
+        elif operation == records.RELABEL_NODE:
             new = nodes[slot] = Node(node.id, target.lemmas[word], target.tags[word], node.edge)
-        elif operation == kernels.RELABEL_EDGE:
+        elif operation == records.RELABEL_EDGE:
             new = nodes[slot] = Node(node.id, node.lemma, node.tag, target.edges[word])
-        elif operation == kernels.MOVE_SUBTREE:
+        elif operation == records.MOVE_SUBTREE:
             parent = nodes.get(argument, dummy)
-        elif operation == kernels.MOVE_SIBLING:
+        elif operation == records.MOVE_SIBLING:
             position = ("last", "first")[argument]
         where = ("left", "right", None)[side]
         edits.append(Edit(OPERATIONS[operation], node, abs(distance), new, parent, where, position))

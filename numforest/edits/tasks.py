@@ -7,9 +7,9 @@ from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from numforest.alignment.aligner import usable_cores
+from numforest.edits.dependencies import DependencyTree
+from numforest.edits.parsed_pairs import TreePair
 from numforest.edits.search import MAX_STEPS, EditSequence, find_edits
-from numforest.formats.dependencies import DependencyTree
-from numforest.formats.parsed_pairs import TreePair
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

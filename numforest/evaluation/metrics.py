@@ -5,9 +5,11 @@ from collections.abc import Collection, Hashable, Iterable, Sequence, Set
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from numforest.datasets.sts import ChunkPair
 from numforest.evaluation.scores import Figures, Score, harmonic_mean, ratio, tally
-from numforest.evaluation.sts import ChunkPair, Span
+from numforest.text.spans import Span
 
 Links = Collection[tuple[int, int]]
 
@@ -85,18 +87,28 @@ def bracket_f1(predicted: Iterable[Set[Span]], gold: Iterable[Set[Span]]) -> Sco
     return tally(rows, 4, _f1)
 
 
-def right_phrase_links(predicted: Iterable[Collection[tuple[Span, Span]]], gold: Iterable[Links]) -> Score:
-    """Right phrase links a pair, and their precision.
+def are_right(source_spans: ArrayLike, target_spans: ArrayLike, gold: Links) -> np.ndarray:
+    """Say of each phrase link, given as a row of both arrays, whether it is right.
 
     A link is right when it holds a gold word link and no gold word link leaves it.
     """
+    source_words, target_words = np.reshape(list(gold), (-1, 2)).T
+    in_source, in_target = _inside(source_words, source_spans), _inside(target_words, target_spans)
+    return in_source.any(axis=1) & (in_source == in_target).all(axis=1)
+
+
+def _inside(words: np.ndarray, spans: ArrayLike) -> np.ndarray:
+    """Return bool[spans, words]."""
+    starts, ends = np.reshape(spans, (-1, 2)).T
+    return (starts[:, None] <= words) & (words < ends[:, None])
+
+
+def right_phrase_links(predicted: Iterable[Collection[tuple[Span, Span]]], gold: Iterable[Links]) -> Score:
+    """Right phrase links a pair, and their precision."""
     rows = []
     for phrases, links in zip(predicted, gold, strict=True):
-        right = 0
-        for source, target in phrases:
-            inside = [(source[0] <= i < source[1], target[0] <= j < target[1]) for i, j in links]
-            right += (True, True) in inside and all(a == b for a, b in inside)
-        rows.append((right, len(phrases), 1))
+        right = are_right([source for source, _ in phrases], [target for _, target in phrases], links)
+        rows.append((right.sum(), len(phrases), 1))
 
     def combine(right: np.ndarray, links: np.ndarray, pairs: np.ndarray) -> Figures:
         return {"right links a pair": ratio(right, pairs), "precision": 100 * ratio(right, links)}

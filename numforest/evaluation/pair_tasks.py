@@ -8,22 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
+from numforest.datasets.parsed_corpora import FILES, parsed_corpus, parsed_path
 from numforest.edits import tasks
 from numforest.edits.classifier import Classifier, Decision, Described, describe
-from numforest.edits.inputs import read_tree_pairs
+from numforest.edits.parsed_pairs import TreePair
 from numforest.edits.ranking import rank_quality, usable_questions
 from numforest.errors import InputError
 from numforest.evaluation.report import Row
 from numforest.evaluation.scores import Figures, Score, harmonic_mean, ratio, tally
 from numforest.evaluation.task import Run, Task
 from numforest.files import numbered_lines
-from numforest.formats.parsed_pairs import TreePair
 
-FILES = {
-    "paraphrase": "msrp/parsed-mst/par_{}.dat",
-    "entailment": "rte/parsed-mst/{}Data.dat",
-    "answers": "trecqa/parsed-mst/{}-less-than-40.xml",
-}
 _CLASSES, _RANKS = "Paraphrase and entailment", "Answer selection"
 _PAPER = "Heilman and Smith (2010) as published; not measured here"
 
@@ -118,17 +113,16 @@ def _judged_score(decisions: Sequence[Decision], corpus: Path, judgments: Path) 
 
 def _rows(task: str, run: Run) -> Iterator[Row]:
     """Train and score both classifiers on features computed once. For test data the paper's splits train."""
-    paths = {split: run.data / FILES[task].format(split) for split in ("train", "dev", "test")}
-    training = list(read_tree_pairs(paths["train"]))
+    training = parsed_corpus(run.data, task, "train")
     if run.split == "test" and task != "answers":
-        training += read_tree_pairs(paths["dev"])
+        training += parsed_corpus(run.data, task, "dev")
 
     def described(pairs: list[TreePair], name: str) -> list[Described]:
         return list(describe(run.track(pairs, f"of {name}"), tasks.TASKS[task], run.aligner))
 
     data = _PUBLISHED[task].data if run.split == "test" else _DEV_NAMES[task]
     examples = described(training, f"training data for {task}")
-    held_out = described(list(read_tree_pairs(paths[run.split])), data)
+    held_out = described(parsed_corpus(run.data, task, run.split), data)
     if run.split == "test":
         yield _PUBLISHED[task]
     for system, aligner in ("edits", None), ("edits and alignment", run.aligner):
@@ -139,7 +133,7 @@ def _rows(task: str, run: Run) -> Iterator[Row]:
         )
         if task == "answers":
             judgments = run.data / "trecqa" / f"{run.split.title()}-T40.judgment"
-            yield row(data, score=_judged_score(decisions, paths[run.split], judgments))
+            yield row(data, score=_judged_score(decisions, parsed_path(run.data, task, run.split), judgments))
         yield row(data.replace("all judged", "usable"), score=score_decisions(task, decisions))
 
 

@@ -8,17 +8,19 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from numforest import __version__
+from numforest.datasets.spade import SpanLink, read_spade
+from numforest.datasets.sts import read_ists
+from numforest.datasets.word_corpora import WordLinks, parse_links, read_word_pairs
 from numforest.errors import InputError
 from numforest.evaluation.metrics import ists_f1
+from numforest.evaluation.phrase_scores import score_phrases
 from numforest.evaluation.report import Row
 from numforest.evaluation.scores import Score
-from numforest.evaluation.spade import SpanLink, read_spade, score_phrases
-from numforest.evaluation.sts import read_ists
 from numforest.evaluation.tree_tasks import SPADE_TABLE
-from numforest.evaluation.word_corpora import WordLinks, parse_links, read_word_pairs
 from numforest.evaluation.word_tasks import WORD_TABLE, gold_sets
 from numforest.files import numbered_lines
 from numforest.formats.results import FORMAT
+from numforest.text.spans import Span
 
 Lengths = tuple[int, int]
 Lines = list[tuple[int, str]]
@@ -115,11 +117,11 @@ def _words(line: str, lengths: Lengths) -> WordLinks:
 def _phrases(line: str, lengths: Lengths) -> set[SpanLink]:
     record = _record(line, lengths)
 
-    def span(bounds: Any, side: int) -> tuple[int, int]:
+    def span(bounds: Any, side: int) -> Span:
         start, end = bounds
         if not (type(start) is type(end) is int and 0 <= start < end <= lengths[side]):
             raise InputError(f"{bounds} is not a span of a sentence of {lengths[side]} tokens")
-        return start, end
+        return Span(start, end)
 
     return {
         *((span(link["source"], 0), span(link["target"], 1)) for link in record["links"]),

@@ -1,6 +1,6 @@
 """A corpus score that keeps its counts for each pair, so that it can be resampled."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,6 +25,10 @@ class Score:
     @property
     def value(self) -> float:
         return next(iter(self.figures.values()))
+
+    def among(self, positions: Sequence[int]) -> "Score":
+        """Return the score of some of the pairs."""
+        return Score(self.counts[list(positions)], self.combine)
 
     def interval(self) -> tuple[float, float]:
         """Return the main figure's 95% bootstrap interval over pairs."""

@@ -2,25 +2,30 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import product
+from pathlib import Path
 from random import Random
 
 import numpy as np
 
 from numforest.alignment import Alignment
+from numforest.datasets.sts import ISTS_SETS, ChunkPair, GradedPair, ists_corpus, stsb_corpus
+from numforest.datasets.training_text import unseen_in_training
+from numforest.datasets.word_corpora import word_corpus
 from numforest.evaluation.metrics import band_means, ists_f1, pearson
 from numforest.evaluation.report import Row
 from numforest.evaluation.scores import Score, ratio, tally
-from numforest.evaluation.sts import ISTS_SETS, ChunkPair, Span, ists_corpus, stsb_corpus
 from numforest.evaluation.task import Run
-from numforest.evaluation.word_corpora import word_corpus
 from numforest.evaluation.word_tasks import sides
 from numforest.forest import Forest
+from numforest.text.english import CLITIC_ENDINGS
+from numforest.text.spans import Span
 
+SIMILARITY_TABLE = "Similarity"
 RANDOM_PAIRS = 400
 # Chosen on the training pairs with an untrained encoder; 0.2 to 0.3 do equally well.
 LEAST_COVER = 0.25
 
-_CLITICS = frozenset(["'s", "'m", "'re", "'ve", "'d", "'ll", "n't", "-lrb-", "-rrb-"])
+_CLITICS = frozenset([*(f"'{ending}" for ending in CLITIC_ENDINGS), "n't", "-lrb-", "-rrb-"])
 
 
 def ists_rows(run: Run) -> Iterator[Row]:
@@ -40,7 +45,10 @@ def ists_rows(run: Run) -> Iterator[Row]:
             ]
             for alignment, pair in zip(alignments, pairs, strict=True)
         ]
-        yield run.row("Chunk links", f"iSTS {name} {run.split}", ists_f1(links, pairs))
+        score = ists_f1(links, pairs)
+        yield run.row("Chunk links", f"iSTS {name} {run.split}", score)
+        if unseen := unseen_in_training(run.data, [(pair.source, pair.target) for pair in pairs]):
+            yield run.row("Chunk links", f"iSTS {name} {run.split} unseen", score.among(unseen))
 
 
 def chunk_tree(tokens: list[str], chunks: Sequence[Span]) -> Forest:
@@ -70,10 +78,17 @@ def stsb_rows(run: Run) -> Iterator[Row]:
     """Pearson's r of `similarity` on the STS benchmark, and its mean in each band of gold scores."""
     pairs = stsb_corpus(run.data, run.split)
     [alignments] = run.align([(pair.source, pair.target) for pair in pairs], "STS-B")
-    predicted, gold = [found.similarity for found in alignments], [pair.score for pair in pairs]
-    yield run.row(
-        "Similarity", f"STS-B {run.split}", pearson(predicted, gold), more=band_means(predicted, gold)
-    )
+    for name, positions in stsb_sets(run.data, run.split, pairs).items():
+        predicted, gold = [alignments[k].similarity for k in positions], [pairs[k].score for k in positions]
+        yield run.row(SIMILARITY_TABLE, name, pearson(predicted, gold), more=band_means(predicted, gold))
+
+
+def stsb_sets(data: Path, split: str, pairs: Sequence[GradedPair]) -> dict[str, Sequence[int]]:
+    """Return the positions of the pairs in each set that STS-B is reported on."""
+    sets: dict[str, Sequence[int]] = {f"STS-B {split}": range(len(pairs))}
+    if unseen := unseen_in_training(data, [(pair.source, pair.target) for pair in pairs]):
+        sets[f"STS-B {split} unseen"] = unseen
+    return sets
 
 
 def unrelated_rows(run: Run) -> Iterator[Row]:

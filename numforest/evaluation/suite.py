@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from numforest.errors import InputError
-from numforest.evaluation import pair_tasks, similarity_tasks, tree_tasks, word_tasks
+from numforest.evaluation import ablation, pair_tasks, similarity_tasks, tree_tasks, word_tasks
 from numforest.evaluation.report import Row
 from numforest.evaluation.task import Run, Task
 
@@ -26,6 +26,8 @@ TASKS = {
     ),
     "mctb": Task(("treebanks/mctb",), tree_tasks.mctb_rows),
     "paraphrased-trees": Task(("paraphrased-trees",), tree_tasks.paraphrased_tree_rows),
+    "structure": Task(("multimwa",), ablation.structure_rows),
+    "structure-weights": Task(("paraphrased-trees",), ablation.weight_rows),
     "ists": Task(("ists",), similarity_tasks.ists_rows),
     "stsb": Task(("stsb",), similarity_tasks.stsb_rows),
     "unrelated": Task(("multimwa", "stsb"), similarity_tasks.unrelated_rows),

@@ -1,27 +1,20 @@
 """Tasks scored against gold trees: SPADE's three rows, the parser alone, and parses chosen by aligning."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from numforest.alignment import Alignment, SideInput
+from numforest.datasets.paraphrased_trees import paraphrased_trees
+from numforest.datasets.spade import PhrasePair, SpanLink, node_spans, read_spade, span_links, with_nulls
 from numforest.errors import InputError
 from numforest.evaluation.metrics import bracket_f1, psmr
+from numforest.evaluation.phrase_scores import score_phrases
 from numforest.evaluation.report import Row
 from numforest.evaluation.scores import Score
-from numforest.evaluation.spade import (
-    PhrasePair,
-    SpanLink,
-    node_spans,
-    read_spade,
-    score_phrases,
-    span_links,
-    with_nulls,
-)
-from numforest.evaluation.sts import Span
 from numforest.evaluation.task import Run, describe
-from numforest.files import FilePath, numbered_lines
+from numforest.files import FilePath
 from numforest.forest import Forest
 from numforest.formats import read_forests
+from numforest.text.spans import Span
 
 SPADE_TABLE = "The papers' metrics"
 MCTB_DOMAINS = ("dialogue", "forum", "law")
@@ -96,7 +89,7 @@ def mctb_rows(run: Run) -> Iterator[Row]:
 
 def paraphrased_tree_rows(run: Run) -> Iterator[Row]:
     """How close a sentence's tree is to gold, alone and when chosen against a paraphrase."""
-    gold, paraphrases = _read_paraphrased(run.data / "paraphrased-trees" / f"{run.split}.tsv")
+    gold, paraphrases = paraphrased_trees(run.data, run.split)
     name = f"paraphrased trees {run.split}"
     aligners = [run.aligner.with_settings(best_tree=best) for best in (True, False)]
     pairs = [(tree.tokens, paraphrase) for tree, paraphrase in zip(gold, paraphrases, strict=True)]
@@ -116,7 +109,7 @@ def brackets(tree: Forest) -> set[Span]:
 
 
 def _longer_spans(tree: Forest) -> set[Span]:
-    return {(start, end) for start, end in node_spans(tree) if end - start > 1}
+    return {span for span in node_spans(tree) if span.length > 1}
 
 
 def _parses_of(gold: Sequence[Forest], path: FilePath) -> list[Forest]:
@@ -130,20 +123,3 @@ def _parses_of(gold: Sequence[Forest], path: FilePath) -> list[Forest]:
             problem = f"sentence {k + 1} must have the gold tree's tokens: {' '.join(tree.tokens)!r}"
             raise InputError(problem, *(forest.origin or (path,)))
     return forests
-
-
-def _read_paraphrased(path: Path) -> tuple[list[Forest], list[list[str]]]:
-    trees, paraphrases = [], []
-    for number, line in numbered_lines(path):
-        cells = line.split("\t")
-        try:
-            if line.strip() and cells[-1] != "tree":
-                if len(cells) != 5:
-                    raise InputError("expected the columns domain, line, sentence, paraphrase and tree")
-                trees.append(Forest.from_brackets(cells[4]))
-                paraphrases.append(cells[3].split())
-        except InputError as error:
-            raise error.at(path, number) from None
-    if not trees:
-        raise InputError("there are no sentence pairs here", path)
-    return trees, paraphrases

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from numforest.alignment import Aligner, Alignment
+from numforest.datasets.spade import read_spade
+from numforest.datasets.word_corpora import WordPair, read_word_pairs
 from numforest.errors import InputError
 from numforest.evaluation.metrics import word_f1
-from numforest.evaluation.spade import read_spade, score_phrases
+from numforest.evaluation.phrase_scores import score_phrases
 from numforest.evaluation.task import Run, Track, untracked
 from numforest.evaluation.tree_tasks import Parses, chosen_links, spade_psmr, spade_sides
-from numforest.evaluation.word_corpora import WordPair, read_word_pairs
 from numforest.evaluation.word_tasks import sides
 from numforest.files import FilePath
 

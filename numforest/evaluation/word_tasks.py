@@ -5,16 +5,20 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from numforest.alignment import Alignment
+from numforest.datasets.splits import unseen_positions
+from numforest.datasets.training_text import unseen_in_training
+from numforest.datasets.word_corpora import WordPair, read_word_pairs, word_corpus
 from numforest.evaluation.metrics import Links, right_phrase_links, word_f1
 from numforest.evaluation.report import Row
 from numforest.evaluation.scores import Score
 from numforest.evaluation.task import Run, describe
-from numforest.evaluation.word_corpora import WordPair, read_word_pairs, unseen_positions, word_corpus
+from numforest.text.spans import Link
 
 WORD_TABLE, PHRASE_TABLE = "Word links", "Phrase links"
 
 _TITLES = {"mtref": "MTRef", "wiki": "Wiki", "edinburgh": "Edinburgh", "msr-rte": "MSR-RTE"}
+_CRF = "the semi-Markov CRF of Lan et al. (2021), in a third party's run; not measured here"
+_CRF_F1 = {"MTRef test, sure + possible": 91.5, "MTRef test, sure": 89.2}
 
 
 class GoldSet(NamedTuple):
@@ -43,10 +47,13 @@ def corpus_gold(data: Path, corpus: str, split: str) -> tuple[list[WordPair], li
     """Return a public corpus and every set that it is reported on."""
     pairs, name = word_corpus(data, corpus, split), f"{_TITLES[corpus]} {split}"
     sets = gold_sets(name, pairs)
+    unseen = []
     if corpus == "mtref":
-        sets += gold_sets(
-            f"{name} unseen", pairs, unseen_positions(pairs, word_corpus(data, corpus, "train"))
-        )
+        unseen = unseen_positions(sides(pairs), sides(word_corpus(data, corpus, "train")))
+    elif corpus == "edinburgh":
+        unseen = unseen_in_training(data, sides(pairs))
+    if unseen:
+        sets += gold_sets(f"{name} unseen", pairs, unseen)
     return pairs, sets
 
 
@@ -58,6 +65,9 @@ def corpus_rows(corpus: str, run: Run) -> Iterator[Row]:
         aligners.append(run.aligner.with_settings(min_score=sure_threshold(run)))
     found = run.align(sides(pairs), _TITLES[corpus], *aligners)
     for gold in sets:
+        if gold.name in _CRF_F1:
+            figures = {"F1": _CRF_F1[gold.name]}
+            yield Row(WORD_TABLE, gold.name, "semi-Markov CRF (not measured here)", 800, figures, _CRF)
         aligner = aligners[gold.strict]
         score = gold.score([alignment.word_links for alignment in found[gold.strict]])
         more = {"--min-score": aligner.settings.min_score} if gold.strict else None
@@ -92,7 +102,10 @@ def phrase_rows(run: Run) -> Iterator[Row]:
     """Right phrase links on MTRef, from 1-best trees and from forests."""
     pairs, name = word_corpus(run.data, "mtref", run.split), f"MTRef {run.split}"
     trees, forests = (run.aligner.with_settings(best_tree=best) for best in (True, False))
-    before, after = (phrase_score(found, pairs) for found in run.align(sides(pairs), name, trees, forests))
+    before, after = (
+        phrase_score([alignment.links for alignment in found], pairs)
+        for found in run.align(sides(pairs), name, trees, forests)
+    )
     yield run.row(PHRASE_TABLE, name, before, trees)
     yield run.row(PHRASE_TABLE, name, after, forests, more=_gain(before, after), against=before)
 
@@ -105,21 +118,22 @@ def split_and_merge_rows(path: Path, run: Run) -> Iterator[Row]:
     for aligner, alignments in zip((plain, full), found, strict=True):
         score = word_f1([alignment.word_links for alignment in alignments], [pair.links for pair in pairs])
         yield run.row(WORD_TABLE, name, score, aligner)
-    before, after = (phrase_score(alignments, pairs) for alignments in found)
+    before, after = (
+        phrase_score([alignment.links for alignment in alignments], pairs) for alignments in found
+    )
     yield run.row(PHRASE_TABLE, name, before, plain)
     yield run.row(PHRASE_TABLE, name, after, full, more=_gain(before, after), against=before)
 
 
-def phrase_score(alignments: Sequence[Alignment], pairs: Sequence[WordPair]) -> Score:
+def phrase_score(links: Sequence[Sequence[Link]], pairs: Sequence[WordPair]) -> Score:
     """Score the links that have a side of two or more words, the whole source aside."""
     phrases = [
         [
             (link.source, link.target)
-            for link in alignment.links
-            if max(end - start for start, end in (link.source, link.target)) > 1
-            and link.source != (0, len(pair.source))
+            for link in found
+            if max(link.source.length, link.target.length) > 1 and link.source.length < len(pair.source)
         ]
-        for alignment, pair in zip(alignments, pairs, strict=True)
+        for found, pair in zip(links, pairs, strict=True)
     ]
     return right_phrase_links(phrases, [pair.links for pair in pairs])
 

@@ -70,7 +70,9 @@ class Forest:
             children=children,
             log_weights=log_weights,
             order=order,
-            block=walks.to_block((edge_ptr, child_ptr, children, log_weights, order, level_ptr)),
+            block=walks.to_block(
+                walks.Structure(log_weights, edge_ptr, child_ptr, children, order, level_ptr)
+            ),
             n_nodes=len(spans),
             n_edges=len(log_weights),
         )

@@ -2,20 +2,32 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from numforest.errors import InputError
 from numforest.forest.brackets import Alternative, Node
-
-if TYPE_CHECKING:
-    from numforest.forest.packed import Forest
+from numforest.forest.checks import Ints
 
 # A label, a span, and the height in a unary chain, which keeps S over S from becoming a cycle.
 _Key = tuple[str, int, int, int]
 _ROOT_HEIGHT = -1
 
 
-def pack_trees(trees: Sequence["Forest"], scores: Sequence[float]) -> tuple[list[Node], list[Alternative]]:
+class Tree(Protocol):
+    """What packing reads of a `Forest` with one alternative a node."""
+
+    tokens: list[str]
+    labels: list[str]
+    spans: Ints
+    child_ptr: Ints
+    children: Ints
+    order: Ints
+
+    @property
+    def root(self) -> int: ...
+
+
+def pack_trees(trees: Sequence[Tree], scores: Sequence[float]) -> tuple[list[Node], list[Alternative]]:
     """Share the nodes of `trees`, which all have the same tokens, and weigh their alternatives.
 
     An alternative weighs the best score of a tree that holds it, less the best score of a tree that

@@ -1,8 +1,7 @@
 """Compiled passes over one checked forest. `order` lists the reachable nodes, children first."""
 
 import struct
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import carray, types
@@ -12,15 +11,23 @@ from numpy.typing import NDArray
 from numforest.compiled import kernel
 from numforest.forest.checks import Floats, Ints
 
-# edge_ptr, child_ptr, children, log_weights, order, level_ptr
-Arrays = tuple[Ints, Ints, Ints, Floats, Ints, Ints]
-_HEADER = struct.Struct("6i")
+_HEADER = struct.Struct("6i")  # the six arrays' lengths, in the order in which they follow it
 
 
-def to_block(arrays: Sequence[Any]) -> Ints:
-    """Put the `Arrays` of a forest into one read-only array, which Numba takes faster than six."""
-    header = _HEADER.pack(*map(len, arrays))
-    return np.frombuffer(b"".join((header, arrays[3], *arrays[:3], *arrays[4:])), np.int32)
+class Structure(NamedTuple):
+    """A forest without its labels and spans."""
+
+    log_weights: Floats  # first in a block, where it is aligned to 8 bytes
+    edge_ptr: Ints
+    child_ptr: Ints
+    children: Ints
+    order: Ints  # the reachable nodes, by height
+    level_ptr: Ints  # height -> range of `order`
+
+
+def to_block(structure: Structure) -> Ints:
+    """Put a structure into one read-only array, which Numba takes faster than six."""
+    return np.frombuffer(b"".join((_HEADER.pack(*map(len, structure)), *structure)), np.int32)  # type: ignore[arg-type]
 
 
 @intrinsic
@@ -32,21 +39,22 @@ def _pointer(typing: Any, array: Any) -> Any:
 
 
 @register_jitable
-def from_block(block: Ints) -> Arrays:
+def from_block(block: Ints) -> Structure:
     """Undo `to_block`. The views are not reference-counted, so they must not outlive the call from Python."""
     block = carray(_pointer(block), len(block))  # type: ignore[call-arg]
-    edge_ptr = 6 + 2 * block[3]
-    child_ptr = edge_ptr + block[0]
-    children = child_ptr + block[1]
-    order = children + block[2]
+    # Each name is where that array starts.
+    edge_ptr = 6 + 2 * block[0]
+    child_ptr = edge_ptr + block[1]
+    children = child_ptr + block[2]
+    order = children + block[3]
     level_ptr = order + block[4]
-    return (
-        block[edge_ptr:child_ptr],
-        block[child_ptr:children],
-        block[children:order],
-        block[6:edge_ptr].view(np.float64),
-        block[order:level_ptr],
-        block[level_ptr:],
+    return Structure(
+        log_weights=block[6:edge_ptr].view(np.float64),
+        edge_ptr=block[edge_ptr:child_ptr],
+        child_ptr=block[child_ptr:children],
+        children=block[children:order],
+        order=block[order:level_ptr],
+        level_ptr=block[level_ptr:],
     )
 
 
@@ -57,7 +65,7 @@ def regrets(block: Ints) -> tuple[Ints, Floats]:
     The regret is how far the best tree that uses the alternative falls short of the best tree of all:
     its max-marginal, as a distance. It is exactly 0 on the best tree and infinite where unreachable.
     """
-    edge_ptr, child_ptr, children, log_weights, order, _ = from_block(block)
+    log_weights, edge_ptr, child_ptr, children, order, _ = from_block(block)
     n_nodes = len(edge_ptr) - 1
     best_edge = np.zeros(n_nodes, np.int32)
     inside, node_regret = np.full(n_nodes, -np.inf), np.full(n_nodes, np.inf)
@@ -87,7 +95,7 @@ def restrict(block: Ints, keep: NDArray[np.bool_]) -> tuple[Ints, Ints, Ints, In
     Returns the old numbers of the remaining nodes (in post-order) and alternatives, then the new
     edge_ptr, child_ptr and children.
     """
-    edge_ptr, child_ptr, children, _, _, _ = from_block(block)
+    _, edge_ptr, child_ptr, children, _, _ = from_block(block)
     n_nodes = len(edge_ptr) - 1
     number = np.zeros(n_nodes, np.int32)  # The new number, plus one.
     nodes, edges = np.empty(n_nodes, np.int32), np.empty(len(keep), np.int32)
@@ -133,7 +141,7 @@ def preorder(block: Ints, chosen: Ints) -> tuple[Ints, Ints]:
 
     Returns its nodes in pre-order, and how many brackets close after each: 0 unless it is a leaf.
     """
-    edge_ptr, child_ptr, children, _, _, _ = from_block(block)
+    _, edge_ptr, child_ptr, children, _, _ = from_block(block)
     n_nodes = len(edge_ptr) - 1
     nodes, closings = np.empty(n_nodes, np.int32), np.zeros(n_nodes, np.int32)
     stack, owed = np.empty(n_nodes + 1, np.int32), np.empty(n_nodes + 1, np.int32)

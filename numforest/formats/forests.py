@@ -48,8 +48,6 @@ def _recognise(lines: Lines) -> str:
     number, first = next(filled, (None, ""))
     if not first:
         raise InputError("the file is empty")
-    if "\r" in first:
-        raise InputError("lines end in a bare carriage return; save the file with LF or CRLF", line=number)
     if egret.HEADER.fullmatch(first):
         return "egret"
     if bllip.HEADER.fullmatch(first):

@@ -9,6 +9,12 @@ from numforest.files import FilePath, numbered_lines
 
 FORMAT = 1
 
+# Whether a change of each kind has a source and a target.
+_SIDES_OF_KIND = dict.fromkeys(("copied", "moved", "reworded"), (True, True)) | {
+    "dropped": (True, False),
+    "added": (False, True),
+}
+
 
 def read_results(path: FilePath) -> Iterator[dict[str, Any]]:
     """Yield each record, checked so that its spans and word links can be used as indices."""
@@ -54,6 +60,20 @@ def _check(record: Any) -> None:
         _require(_are_spans(side.get("overruled", []), len(tokens)), "overruled")
         words = [(i, j)[position] for i, j in record["word_links"]]
         _require(all(type(word) is int and 0 <= word < len(tokens) for word in words), "word_links")
+        changed = [change[name] for change in record["changes"] if change[name] is not None]
+        _require(_are_spans(changed, len(tokens)) and _tile(changed, len(tokens)), "changes")
+    _require(all(map(_is_change, record["changes"])), "changes")
+
+
+def _is_change(change: Any) -> bool:
+    has_sides = _SIDES_OF_KIND.get(change["kind"]) == (bool(change["source"]), bool(change["target"]))
+    "".join([change["source_text"], change["target_text"], *change["flags"]]).encode()
+    is_scored = _is_score(change["score"]) if change["source"] and change["target"] else not change["score"]
+    return has_sides and is_scored and isinstance(change["moved"], bool) and isinstance(change["flags"], list)
+
+
+def _tile(spans: list[list[int]], length: int) -> bool:
+    return [word for start, end in sorted(spans) for word in range(start, end)] == list(range(length))
 
 
 def _require(sound: bool, part: str) -> None:

@@ -10,7 +10,7 @@ from numforest.forest import Forest
 from numforest.forest.checks import Floats
 from numforest.mapping.flow import Flow, Indices, new_flow
 from numforest.mapping.lanes import CACHE_LINE, n_lanes, spread, store
-from numforest.mapping.side import Side, n_children
+from numforest.mapping.priced import PricedForest, n_children
 
 # A strip holds one row per lane, transposed: for each target node, one value per lane. There is one strip for
 # each of these purposes (GAINS holds its rows as they are), then one per child position, or slot.
@@ -55,7 +55,7 @@ def table_bytes(source: Forest, target: Forest) -> int:
 
 
 @part
-def allocate(source: Side, target: Side, link: Floats) -> tuple[Table, Batch]:
+def allocate(source: PricedForest, target: PricedForest, link: Floats) -> tuple[Table, Batch]:
     (n_sources, n_targets), lanes = link.shape, n_lanes(link)
     stride = (n_targets // lanes + 1) * lanes
     n_slots = min(max(source.arity, 2), MAX_SLOTS)

@@ -19,11 +19,11 @@ from numforest.mapping.lanes import (
 )
 from numforest.mapping.layout import FIRST_SLOT, MATCHED, Batch, Table, first_two
 from numforest.mapping.narrow import NARROW, match_narrow
-from numforest.mapping.side import Side, children_of, n_children, run
+from numforest.mapping.priced import PricedForest, children_of, n_children, run
 
 
 @inlined
-def match_batch(source: Side, target: Side, table: Table, batch: Batch, count: int) -> None:
+def match_batch(source: PricedForest, target: PricedForest, table: Table, batch: Batch, count: int) -> None:
     """Lower the `under` rows of the nodes whose alternatives fill the first `count` lanes."""
     lanes = n_lanes(batch.strips)
     strips, stride, n_slots = batch.strips, table.stride, 2
@@ -52,7 +52,7 @@ def match_batch(source: Side, target: Side, table: Table, batch: Batch, count: i
 
 
 @inlined
-def _sweep_binary(target: Side, batch: Batch, strip: int) -> None:
+def _sweep_binary(target: PricedForest, batch: Batch, strip: int) -> None:
     """`_sweep` with no branch on arity, so that the hottest loop of full charts stays in registers."""
     lanes = n_lanes(batch.strips)
     strips, source_slack = batch.strips, load(batch.values, 0)
@@ -68,7 +68,7 @@ def _sweep_binary(target: Side, batch: Batch, strip: int) -> None:
 
 
 @inlined
-def _sweep(source: Side, target: Side, table: Table, batch: Batch, n_slots: int) -> None:
+def _sweep(source: PricedForest, target: PricedForest, table: Table, batch: Batch, n_slots: int) -> None:
     lanes = n_lanes(batch.strips)
     strips, slots, source_slack = batch.strips, batch.slots, load(batch.values, 0)
     for position in range(target.level_ptr[1], np.uint32(len(target.order))):
@@ -89,7 +89,14 @@ def _sweep(source: Side, target: Side, table: Table, batch: Batch, n_slots: int)
 
 @inlined
 def _match_wide(
-    source: Side, target: Side, table: Table, batch: Batch, n_slots: int, edge: int, slack: Lanes, best: Lanes
+    source: PricedForest,
+    target: PricedForest,
+    table: Table,
+    batch: Batch,
+    n_slots: int,
+    edge: int,
+    slack: Lanes,
+    best: Lanes,
 ) -> Lanes:
     """Match long child lists by flow, in those lanes where a bound leaves room to beat `best`."""
     lanes, zero = n_lanes(batch.strips), spread(0, batch.strips)
@@ -120,7 +127,7 @@ def _bound(strips: Floats, choosers: Indices, partners: Indices) -> Lanes:
 
 
 @loop
-def match_alone(source: Side, target: Side, table: Table, node: int, edge: int) -> None:
+def match_alone(source: PricedForest, target: PricedForest, table: Table, node: int, edge: int) -> None:
     """`match_batch` for one very wide source alternative."""
     for column in target.order[target.level_ptr[1] :]:
         cell = table.under + node * table.stride + column

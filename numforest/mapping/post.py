@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from numforest.compiled import inlined, loop, part
 from numforest.forest.checks import Floats, Ints
-from numforest.forest.walks import from_block, preorder, restrict
+from numforest.forest.walks import Structure, from_block, preorder, restrict
 from numforest.mapping.costs import NullCost, check_values, explain, link_array, null_arrays
 from numforest.mapping.jit import entry
 from numforest.mapping.layout import Table
-from numforest.mapping.side import Side, new_side, run
+from numforest.mapping.priced import PricedForest, priced_as_tree, run
 from numforest.mapping.solve import Mapping
 from numforest.mapping.table import fill
 from numforest.mapping.trace import trace
@@ -20,7 +20,7 @@ from numforest.mapping.trace import trace
 class _Tree(NamedTuple):
     """A chosen tree, numbered in post-order. Node v has alternative v."""
 
-    side: Side
+    side: PricedForest
     nodes: Ints  # their numbers in the forest
     top_down: Ints  # the tree's own numbers, in pre-order
     alone: Floats  # the null costs of each subtree
@@ -94,7 +94,7 @@ def _adopt(
 
 @part
 def _chosen_tree(block: Ints, chosen: Ints, free: NDArray[np.bool_], null: Floats, like: Floats) -> _Tree:
-    _, _, _, log_weights, order, level_ptr = from_block(block)
+    log_weights, _, _, _, order, level_ptr = from_block(block)
     keep, top_down = np.zeros(len(log_weights), np.bool_), preorder(block, chosen)[0]
     for node in top_down:
         keep[chosen[node]] = True
@@ -113,8 +113,8 @@ def _chosen_tree(block: Ints, chosen: Ints, free: NDArray[np.bool_], null: Float
                 tree_order[count] = number[node] - 1
                 count += 1
         tree_level_ptr[level + 1] = count
-    tree = edge_ptr, child_ptr, children, log_weights, tree_order, tree_level_ptr
-    side, alone = new_side(tree, tree_null, np.empty(count, np.int32), like), np.zeros(count)
+    tree = Structure(log_weights, edge_ptr, child_ptr, children, tree_order, tree_level_ptr)
+    side, alone = priced_as_tree(tree, tree_null, np.empty(count, np.int32), like), np.zeros(count)
     for node in range(count):
         for index in run(side.child_ptr, node):
             alone[node] += alone[side.children[index]]
@@ -140,19 +140,28 @@ def _mark_hopeful(source: _Tree, target: _Tree, link: Floats) -> bool:
 def _longest_first(trees: tuple[_Tree, _Tree], spans: tuple[Ints, Ints]) -> Ints:
     """List (side, node) for the free, hopeful nodes: longest first, then the source's, then in pre-order."""
     size = len(trees[0].nodes) + len(trees[1].nodes)
-    queue, starts = np.empty((size, 2), np.int32), np.zeros(size + 2, np.int32)
-    for placing in range(2):  # A counting sort: count, then place.
-        for which in range(2):
-            tree, span = trees[which], spans[which]
-            for node in tree.top_down:
-                if tree.free[node] and tree.hopeful[node]:
-                    rank = size - (span[tree.nodes[node], 1] - span[tree.nodes[node], 0])
-                    if placing:
-                        queue[starts[rank], 0], queue[starts[rank], 1] = which, node
-                    starts[rank + 1 - placing] += 1
-        for rank in range(0 if placing else size + 1):
-            starts[rank + 1] += starts[rank]
-    return queue[: starts[size + 1]]
+    waiting, lengths, n_waiting = np.empty((size, 2), np.int32), np.empty(size, np.int32), 0
+    for which in range(2):
+        tree = trees[which]
+        for node in tree.top_down:
+            if tree.free[node] and tree.hopeful[node]:
+                span = spans[which][tree.nodes[node]]
+                waiting[n_waiting, 0], waiting[n_waiting, 1] = which, node
+                lengths[n_waiting] = span[1] - span[0]
+                n_waiting += 1
+
+    # A counting sort, as no span has more words than the trees have nodes.
+    next_place = np.zeros(size + 1, np.int32)  # by length; at first, how many spans are longer
+    for index in range(n_waiting):
+        next_place[lengths[index] - 1] += 1
+    for length in range(size - 1, -1, -1):
+        next_place[length] += next_place[length + 1]
+    queue = np.empty((n_waiting, 2), np.int32)
+    for index in range(n_waiting):
+        place = next_place[lengths[index]]
+        queue[place, 0], queue[place, 1] = waiting[index, 0], waiting[index, 1]
+        next_place[lengths[index]] += 1
+    return queue
 
 
 @loop

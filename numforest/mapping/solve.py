@@ -13,7 +13,7 @@ from numforest.forest.checks import Floats, Ints
 from numforest.forest.walks import from_block, preorder
 from numforest.mapping.costs import NullCost, check_values, explain, link_array, null_arrays, number
 from numforest.mapping.jit import entry
-from numforest.mapping.side import Side, new_side, price_alternatives, run
+from numforest.mapping.priced import PricedForest, price_alternatives, priced_as_tree, run
 from numforest.mapping.table import fill
 from numforest.mapping.trace import trace
 
@@ -109,14 +109,14 @@ def _solve(
 ) -> tuple[float, Ints, Ints]:
     check_values(link, source_null, target_null)
     n_sources, n_targets = link.shape
-    source_arrays, target_arrays = from_block(source_block), from_block(target_block)
+    source_structure, target_structure = from_block(source_block), from_block(target_block)
     chosen = np.empty(n_sources + n_targets, np.int32)
-    source = new_side(source_arrays, source_null, chosen[:n_sources], link)
-    target = new_side(target_arrays, target_null, chosen[n_sources:], link)
+    source = priced_as_tree(source_structure, source_null, chosen[:n_sources], link)
+    target = priced_as_tree(target_structure, target_null, chosen[n_sources:], link)
     if len(source.slack) > n_sources:
-        price_alternatives(source, source_arrays[3], structure_weight)
+        price_alternatives(source, source_structure.log_weights, structure_weight)
     if len(target.slack) > n_targets:
-        price_alternatives(target, target_arrays[3], structure_weight)
+        price_alternatives(target, target_structure.log_weights, structure_weight)
 
     links, n_links = np.empty((min(n_sources, n_targets), 2), np.int32), 0
     if len(links):
@@ -125,8 +125,8 @@ def _solve(
 
     # Adding up what was chosen keeps digits that the table, a difference of large sums, may lose.
     scratch = np.empty(len(chosen))
-    cost = _tree_cost(source, source_arrays[3], structure_weight, links[:n_links, 0], scratch)
-    cost += _tree_cost(target, target_arrays[3], structure_weight, links[:n_links, 1], scratch)
+    cost = _tree_cost(source, source_structure.log_weights, structure_weight, links[:n_links, 0], scratch)
+    cost += _tree_cost(target, target_structure.log_weights, structure_weight, links[:n_links, 1], scratch)
     for index in range(n_links):
         cost += link[links[index, 0], links[index, 1]]
     return cost, links[:n_links], chosen
@@ -134,7 +134,7 @@ def _solve(
 
 @loop
 def _tree_cost(
-    side: Side, log_weights: Floats, structure_weight: float, linked: Ints, costs: Floats
+    side: PricedForest, log_weights: Floats, structure_weight: float, linked: Ints, costs: Floats
 ) -> float:
     """Add up the chosen tree's weights and null costs, less those of `linked`. Overwrites `costs`."""
     for node in range(len(side.chosen)):

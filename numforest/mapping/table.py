@@ -25,11 +25,11 @@ from numforest.mapping.flow import Indices
 from numforest.mapping.lanes import add, least, load, lower_block, n_lanes, read_block, spread, store
 from numforest.mapping.layout import GAINS, MAX_SLOTS, UNDER, WHOLE, Batch, Table, allocate, first_two
 from numforest.mapping.matching import match_alone, match_batch
-from numforest.mapping.side import Side, n_children, run
+from numforest.mapping.priced import PricedForest, n_children, run
 
 
 @part
-def fill(source: Side, target: Side, link: Floats) -> Table:
+def fill(source: PricedForest, target: PricedForest, link: Floats) -> Table:
     """Return the table of two non-empty forests. Cells of unreachable nodes mean nothing."""
     table, batch = allocate(source, target, link)
     _fill_levels(source, target, link, table, batch)
@@ -37,7 +37,9 @@ def fill(source: Side, target: Side, link: Floats) -> Table:
 
 
 @loop
-def _fill_levels(source: Side, target: Side, link: Floats, table: Table, batch: Batch) -> None:
+def _fill_levels(
+    source: PricedForest, target: PricedForest, link: Floats, table: Table, batch: Batch
+) -> None:
     lanes = n_lanes(link)
     for level in range(len(source.level_ptr) - 1):
         nodes = source.order[source.level_ptr[level] : source.level_ptr[level + 1]]
@@ -60,7 +62,7 @@ def _fill_levels(source: Side, target: Side, link: Floats, table: Table, batch: 
 
 
 @inlined
-def _descend_source(source: Side, node: int, edge: int, table: Table) -> None:
+def _descend_source(source: PricedForest, node: int, edge: int, table: Table) -> None:
     """Lower both rows of `node` to slack(edge) + the row of each child of `edge`."""
     lanes = n_lanes(table.cells)
     cells, stride, under = table.cells, table.stride, table.under
@@ -93,7 +95,13 @@ def _write_gains(link: Floats, node: int, null: float, batch: Batch, row: int) -
 
 @inlined
 def _descend_target(
-    source: Side, nodes: Indices, target: Side, link: Floats, table: Table, batch: Batch, inner: bool
+    source: PricedForest,
+    nodes: Indices,
+    target: PricedForest,
+    link: Floats,
+    table: Table,
+    batch: Batch,
+    inner: bool,
 ) -> None:
     """Finish both rows of one source node per lane. Unless they are `inner`, nothing lies under them."""
     lanes = n_lanes(link)

@@ -6,12 +6,19 @@ from numforest.compiled import inlined, loop
 from numforest.forest.checks import Floats, Ints
 from numforest.mapping.flow import MATES, UNMATCHED, match, tied_with, uncross
 from numforest.mapping.layout import Table
-from numforest.mapping.side import Side, children_of, run
+from numforest.mapping.priced import PricedForest, children_of, run
 
 
 @loop
 def trace(
-    source: Side, target: Side, link: Floats, table: Table, i: int, j: int, links: Ints, stack: Ints
+    source: PricedForest,
+    target: PricedForest,
+    link: Floats,
+    table: Table,
+    i: int,
+    j: int,
+    links: Ints,
+    stack: Ints,
 ) -> int:
     """Write the links behind whole(i, j) into `links`, in the source's pre-order, and return their number.
 
@@ -62,7 +69,7 @@ def trace(
 
 @inlined
 def _descent(
-    side: Side, node: int, cells: Floats, start: int, step: int, goal: float
+    side: PricedForest, node: int, cells: Floats, start: int, step: int, goal: float
 ) -> tuple[float, int, int]:
     """Return the value, alternative and child of the best way down, or the first to reach `goal`."""
     best, best_edge, best_child = np.inf, 0, 0
@@ -77,7 +84,7 @@ def _descent(
 
 @inlined
 def _best_match(
-    source: Side, target: Side, table: Table, i: int, j: int, goal: float
+    source: PricedForest, target: PricedForest, table: Table, i: int, j: int, goal: float
 ) -> tuple[float, int, int]:
     """Return the value and two alternatives of the best matching, or the first to reach `goal`."""
     best, best_source, best_target = np.inf, 0, 0
@@ -96,7 +103,7 @@ def _best_match(
 
 
 @inlined
-def _chosen_first(side: Side, node: int, turn: int) -> int:
+def _chosen_first(side: PricedForest, node: int, turn: int) -> int:
     """Order a node's alternatives so that the one it would take unlinked comes first."""
     edge = np.int64(turn)
     if edge == side.edge_ptr[node]:

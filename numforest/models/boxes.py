@@ -44,6 +44,12 @@ def _inverse_norms(gram: np.ndarray, spans: np.ndarray) -> np.ndarray:
 
 
 @kernel
+def _cosine(dot: float, scale: float) -> float:
+    """`scale` is one over the product of the two vectors' lengths, or 0 if either is the zero vector."""
+    return min(1.0, max(-1.0, dot * scale)) if scale else -1.0
+
+
+@kernel
 def span_cosines(
     gram: np.ndarray,
     source_gram: np.ndarray,
@@ -61,9 +67,8 @@ def span_cosines(
     cosines = np.empty((len(source_spans), len(target_spans)), np.float32)
     for i in range(len(source_spans)):
         for j in range(len(target_spans)):
-            scale = source_scale[i] * target_scale[j]
             dot = _box(sums, source_spans[i, 0], source_spans[i, 1], target_spans[j, 0], target_spans[j, 1])
-            cosines[i, j] = min(1.0, max(-1.0, dot * scale)) if scale else -1.0
+            cosines[i, j] = _cosine(dot, source_scale[i] * target_scale[j])
     return cosines
 
 
@@ -83,14 +88,18 @@ def _link_mass(probabilities: np.ndarray, axis: int) -> np.ndarray:
 @kernel
 def describe_boxes(
     probabilities: np.ndarray,
-    cosines: np.ndarray,
+    gram: np.ndarray,
+    source_gram: np.ndarray,
+    target_gram: np.ndarray,
     source_spans: np.ndarray,
     target_spans: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Describe each pair of spans that holds link probability and loses little.
 
+    The Gram matrices are `span_cosines`'s.
+
     Returns, for the k such pairs:
-    cells     int64[k]       their places in the flattened table `cosines` of all pairs
+    cells     int64[k]       their places in the flattened table of all pairs
     features  float32[k, 9]  evidence that the pair holds a word link and that none leaves it
     coverage  float32[k]     the share of their words that have a link
     """
@@ -113,6 +122,9 @@ def describe_boxes(
             ):
                 found.append((i, j))
 
+    dots = _prefix_sums(gram)
+    source_scale = _inverse_norms(source_gram, source_spans)
+    target_scale = _inverse_norms(target_gram, target_spans)
     cells, features = np.empty(len(found), np.int64), np.empty((len(found), N_FEATURES), np.float32)
     coverage = np.empty(len(found), np.float32)
     for k, (i, j) in enumerate(found):
@@ -139,7 +151,7 @@ def describe_boxes(
         features[k, 5] = coverage[k]
         features[k, 6] = np.log(n_words)
         features[k, 7] = abs(bottom - top - right + left) / n_words
-        features[k, 8] = cosines[i, j]
+        features[k, 8] = _cosine(_box(dots, top, bottom, left, right), source_scale[i] * target_scale[j])
     return cells, features, coverage
 
 

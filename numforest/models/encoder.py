@@ -1,9 +1,10 @@
 """The papers' model: cosines of phrase vectors from any Hugging Face encoder."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from hashlib import sha256
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -13,7 +14,7 @@ from numforest.models.cosine import CosineModel
 from numforest.models.hub import find_device, load_encoder, padded, pieces_of, positions_of
 from numforest.models.interface import Mapper, Model, Sentence, Text
 from numforest.models.pieces import batches_by_length, windows
-from numforest.models.spelling import signatures
+from numforest.text.spelling import signatures
 
 BATCH_PIECES = 2048
 
@@ -33,6 +34,61 @@ def word_vectors(encoder: torch.nn.Module, inputs: Sequence[Framed], layer: int)
     ]
     membership = owners[:, None, :] == torch.arange(int(owners.max()) + 1, device=device)[:, None]
     return membership.to(states.dtype) @ states
+
+
+class WordVectors:
+    """One layer of an encoder, as a vector for each token."""
+
+    def __init__(self, encoder: Any, tokenizer: Any, layer: int, device: str):
+        self.encoder, self.layer = encoder.to(find_device(device)), layer
+        self.pieces = pieces_of(tokenizer)
+        self.positions = positions_of(encoder, tokenizer)
+
+    def together(self, pairs: Sequence[tuple[list[str], list[str]]]) -> Iterator[list[np.ndarray]]:
+        """Encode each pair as one input or, if that is too long, its two sides alone."""
+        inputs = [self.pieces.frame(self._split(source), self._split(target)) for source, target in pairs]
+        fitting = iter(self._encode([framed for framed in inputs if len(framed[0]) <= self.positions]))
+        for (source, target), (ids, _) in zip(pairs, inputs, strict=True):
+            fits = len(ids) <= self.positions
+            yield np.split(next(fitting), [len(source)]) if fits else self.alone([source, target])
+
+    def _split(self, tokens: list[str]) -> list[tuple[int, ...]]:
+        return list(map(self.pieces.of, tokens))
+
+    def alone(self, sentences: list[list[str]]) -> list[np.ndarray]:
+        """Encode each sentence by itself, a long one in overlapping windows."""
+        room = self.positions - len(self.pieces.opening) - len(self.pieces.closing)
+        split = list(map(self._split, sentences))
+        covers = [list(windows(list(map(len, pieces)), room)) for pieces in split]
+        inputs = [
+            self.pieces.frame(pieces[window.start : window.end])
+            for pieces, cover in zip(split, covers, strict=True)
+            for window in cover
+        ]
+        vectors = iter(self._encode(inputs))
+        return [
+            np.concatenate([next(vectors)[first - start : last - start] for start, first, last, _ in cover])
+            for cover in covers
+        ]
+
+    @torch.inference_mode()
+    def _encode(self, inputs: list[Framed]) -> list[np.ndarray]:
+        vectors = [np.empty(0)] * len(inputs)
+        for batch in batches_by_length([len(ids) for ids, _ in inputs], BATCH_PIECES):
+            encoded = word_vectors(self.encoder, [inputs[k] for k in batch], self.layer).cpu().numpy()
+            for k, rows in zip(batch, encoded, strict=True):
+                vectors[k] = rows[: max(inputs[k][1]) + 1].copy()
+        return vectors
+
+
+class _Features(NamedTuple):
+    vectors: np.ndarray  # zero for a token that does not print
+    gram: np.ndarray
+
+
+def _features(tokens: list[str], vectors: np.ndarray) -> _Features:
+    visible = vectors * (signatures(tokens)[:, :1] != 0)
+    return _Features(visible, visible @ visible.T)
 
 
 class EncoderModel(CosineModel):
@@ -60,59 +116,30 @@ class EncoderModel(CosineModel):
         )
         digest = sha256(sums.astype(np.float32).tobytes()).hexdigest()[:8]
         self.fingerprint = f"{name}@{digest},layer={self.layer},{'joint' if joint else 'alone'}"
-        self.encoder = encoder.to(find_device(device))
-        self.pieces = pieces_of(tokenizer)
-        self.positions = positions_of(encoder, tokenizer)
+        self.vectors = WordVectors(encoder, tokenizer, self.layer, device)
         self.parser = cache(parser)
 
     def prepare(self, texts: Sequence[Text], mapper: Mapper = map) -> list[Sentence]:
         unparsed = [text for text in texts if text.forest is None]
         parsed = iter(self.parser().prepare(unparsed, mapper) if unparsed else ())
         forests = [next(parsed).forest if text.forest is None else text.forest for text in texts]
-        vectors = [None] * len(texts) if self.joint else self.encode_alone([text.tokens for text in texts])
-        return list(map(self.sentence, texts, forests, vectors))
+        if self.joint:
+            return [self.sentence(text, forest, None) for text, forest in zip(texts, forests, strict=True)]
+        tokens = [text.tokens for text in texts]
+        return list(map(self.sentence, texts, forests, map(_features, tokens, self.vectors.alone(tokens))))
 
     def join(self, pairs: Sequence[tuple[Sentence, Sentence]]) -> Sequence[tuple[Sentence, Sentence]]:
         if not self.joint:
             return pairs
-        inputs = [self.pieces.frame(*(self._split(side.tokens) for side in pair)) for pair in pairs]
-        together = iter(self._encode([framed for framed in inputs if len(framed[0]) <= self.positions]))
-        joined = []
-        for (source, target), (ids, _) in zip(pairs, inputs, strict=True):
-            if len(ids) <= self.positions:
-                sides = np.split(next(together), [len(source.tokens)])
-            else:
-                sides = self.encode_alone([source.tokens, target.tokens])
-            joined.append((replace(source, features=sides[0]), replace(target, features=sides[1])))
-        return joined
+        encoded = self.vectors.together([(source.tokens, target.tokens) for source, target in pairs])
+        return [
+            (
+                replace(source, features=_features(source.tokens, source_vectors)),
+                replace(target, features=_features(target.tokens, target_vectors)),
+            )
+            for (source, target), (source_vectors, target_vectors) in zip(pairs, encoded, strict=True)
+        ]
 
     def grams(self, source: Sentence, target: Sentence) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        left, right = (side.features * (signatures(side.tokens)[:, :1] != 0) for side in (source, target))
-        return left @ right.T, left @ left.T, right @ right.T
-
-    def _split(self, tokens: list[str]) -> list[tuple[int, ...]]:
-        return list(map(self.pieces.of, tokens))
-
-    def encode_alone(self, sentences: list[list[str]]) -> list[np.ndarray]:
-        room = self.positions - len(self.pieces.opening) - len(self.pieces.closing)
-        split = list(map(self._split, sentences))
-        covers = [list(windows(list(map(len, pieces)), room)) for pieces in split]
-        inputs = [
-            self.pieces.frame(pieces[window.start : window.end])
-            for pieces, cover in zip(split, covers, strict=True)
-            for window in cover
-        ]
-        vectors = iter(self._encode(inputs))
-        return [
-            np.concatenate([next(vectors)[first - start : last - start] for start, first, last, _ in cover])
-            for cover in covers
-        ]
-
-    @torch.inference_mode()
-    def _encode(self, inputs: list[Framed]) -> list[np.ndarray]:
-        vectors = [np.empty(0)] * len(inputs)
-        for batch in batches_by_length([len(ids) for ids, _ in inputs], BATCH_PIECES):
-            encoded = word_vectors(self.encoder, [inputs[k] for k in batch], self.layer).cpu().numpy()
-            for k, rows in zip(batch, encoded, strict=True):
-                vectors[k] = rows[: max(inputs[k][1]) + 1].copy()
-        return vectors
+        left, right = source.features, target.features
+        return left.vectors @ right.vectors.T, left.gram, right.gram

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from numforest.forest import Forest
-from numforest.models.text import Span
+from numforest.text.spans import Span
 
 # The built-in `map`, or a thread pool's.
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
@@ -51,6 +51,14 @@ class Scores(NamedTuple):
     proposed: np.ndarray  # bool[source tokens, target tokens]: the word links that the model would make
     source_weights: np.ndarray  # float32[source tokens]: how much each word counts towards similarity
     target_weights: np.ndarray
+
+
+def coverage(credits: Any, weights: Any) -> Any:
+    """Return the share of a side that the other side covers: its words' mean credit, by their weights.
+
+    A word's credit is the likeness of its best link. Takes numpy arrays or torch tensors, words last.
+    """
+    return (credits * weights).sum(-1) / (weights.sum(-1) + 1e-30)  # An empty side has 0.
 
 
 class Model(ABC):

@@ -8,7 +8,7 @@ import numpy as np
 from numforest.forest import Forest
 from numforest.models.cosine import CosineModel
 from numforest.models.interface import Mapper, Sentence, Text
-from numforest.models.spelling import ALIKE, SAME, compare_spelling, signatures
+from numforest.text.spelling import ALIKE, SAME, compare_spelling, signatures
 
 # The share of a word's vector that each neighbour decides, which tells repeated words apart.
 NEIGHBOUR_SHARE = 0.02

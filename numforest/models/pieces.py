@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
-from numforest.models.spelling import plain
+from numforest.text.spelling import plain
 
 # The pieces that stand for one token. A longer token, such as a hash, is represented by its two ends.
 MOST_PIECES = 24

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,18 +11,18 @@ import numpy as np
 import torch
 
 from numforest.alignment import Aligner
+from numforest.datasets.treebanks import Tree, as_example
 from numforest.models.builtin.network import Network
 from numforest.models.builtin.store import Config, model_folder
-from numforest.models.builtin.weights import encoder_digest, load_network, save_changes
-from numforest.models.encoder import EncoderModel
+from numforest.models.builtin.weights import encoder_digest, save_changes, with_changes
+from numforest.models.encoder import WordVectors
 from numforest.models.hub import find_device, load_encoder, pieces_of
 from numforest.training.calibrate import calibrate
-from numforest.training.examples import Corpora, Tree
+from numforest.training.examples import Corpora
 from numforest.training.fit import fit, label_sets
 from numforest.training.loop import Schedule, Track
 from numforest.training.own_data import OwnData, completed, own_corpora
 from numforest.training.recipe import standard_corpora
-from numforest.training.treebanks import as_example
 
 
 def train_builtin(
@@ -47,10 +48,13 @@ def train_builtin(
     else:
         config = Config.load(trained)
     original, tokenizer = load_encoder(encoder_folder or config.encoder)
+    pieces = pieces_of(tokenizer)
     if standard is None:
         corpora = completed(corpora, partial(_parse, encoder_folder=encoder_folder), schedule.seed)
     else:
-        embed = partial(_embed, encoder_folder or config.encoder, device)
+        embed = partial(
+            _embed, WordVectors(deepcopy(original), tokenizer, original.config.num_hidden_layers, device)
+        )
         public = standard_corpora(standard, embed, schedule.seed, leave_out)
         corpora = Corpora(
             corpora.trees + public.trees,
@@ -68,11 +72,11 @@ def train_builtin(
         meaning_size=original.config.hidden_size,
     )
     torch.manual_seed(schedule.seed)
-    network = Network(load_encoder(encoder_folder or config.encoder)[0], config)
+    network = Network(deepcopy(original), config)
     if trained is not None:
-        _copy_weights(load_network(trained, encoder_folder)[0], network)
+        _copy_weights(with_changes(trained, deepcopy(original), encoder_folder), network)
     folder.mkdir(parents=True, exist_ok=True)
-    fit(network.to(torch_device), pieces_of(tokenizer), config, corpora, schedule, folder, track)
+    fit(network.to(torch_device), pieces, config, corpora, schedule, folder, track)
     save_changes(network, original, folder)
     config.save(folder)
     calibrate(folder, [pair for pairs in corpora.dev_pairs.values() for pair in pairs], encoder_folder)
@@ -83,9 +87,8 @@ def _parse(sentences: list[list[str]], encoder_folder: str | None) -> list[Tree]
     return [as_example(aligner.prepare([tokens])[0].forest) for tokens in sentences]
 
 
-def _embed(encoder: str, device: str, sentences: list[list[str]]) -> list[np.ndarray]:
-    model = EncoderModel(encoder, None, False, device, parser=lambda: Aligner().model)
-    chunks = (model.encode_alone(sentences[start : start + 1000]) for start in range(0, len(sentences), 1000))
+def _embed(vectors: WordVectors, sentences: list[list[str]]) -> list[np.ndarray]:
+    chunks = (vectors.alone(sentences[start : start + 1000]) for start in range(0, len(sentences), 1000))
     return [words.astype(np.float16) for chunk in chunks for words in chunk]
 
 

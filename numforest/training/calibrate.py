@@ -9,9 +9,10 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from numforest.alignment import Aligner
-from numforest.evaluation.metrics import word_f1
+from numforest.evaluation.metrics import are_right, word_f1
 from numforest.models.builtin.model import BuiltinModel
 from numforest.models.builtin.store import Config
+from numforest.models.interface import coverage
 from numforest.training.examples import Pair, cells_of
 
 # With fewer pairs than this, the numbers in force are a better guess than a fit.
@@ -31,16 +32,15 @@ def calibrate(folder: Path, pairs: Sequence[Pair], encoder_folder: str | None = 
 
 
 def _fit_similarity(aligner: Aligner, pairs: Sequence[Pair], config: Config) -> Config:
-    credits = []
-    for alignment in aligner.align_many(pair[:2] for pair in pairs):
-        table = np.zeros((len(alignment.source.tokens), len(alignment.target.tokens)))
-        for link, likeness in zip(alignment.word_links, alignment.word_likeness, strict=True):
-            table[link] = likeness
-        credits += [(table.max(1), alignment.source.weights), (table.max(0), alignment.target.weights)]
+    alignments = list(aligner.align_many(pair[:2] for pair in pairs))
     scores, fits = np.array([pair.similarity for pair in pairs]), []
     for power, share in product(WEIGHT_POWERS, LOWER_SHARES):
         sides = np.array(
-            [np.average(credit, weights=np.power(weights, power)) for credit, weights in credits]
+            [
+                coverage(side.credits, np.power(side.weights, power))
+                for alignment in alignments
+                for side in (alignment.source, alignment.target)
+            ]
         )
         coverages = np.sort(sides.reshape(-1, 2)) @ [share, 1 - share]
         curve = similarity_curve(coverages, scores)
@@ -59,7 +59,7 @@ def _fit_links(aligner: Aligner, pairs: Sequence[Pair]) -> Config:
         rows, columns = np.divmod(evidence.phrase_cells, target.forest.n_nodes)
         tables.append(evidence.probabilities)
         phrases += evidence.phrase_features.tolist()
-        right += are_right(source.forest.spans[rows], target.forest.spans[columns], pair).tolist()
+        right += are_right(source.forest.spans[rows], target.forest.spans[columns], pair.links or ()).tolist()
         if pair.sure is not None:
             words += evidence.word_features.tolist()
             sure += [divmod(cell, len(pair.target)) in pair.sure for cell in evidence.word_cells.tolist()]
@@ -81,14 +81,6 @@ def _logistic_weights(features: list[list[float]], labels: list[bool]) -> list[f
         return None
     scorer = LogisticRegression(max_iter=1000).fit(features, labels)
     return [round(float(weight), 4) for weight in (*scorer.coef_[0], *scorer.intercept_)]
-
-
-def are_right(source_spans: np.ndarray, target_spans: np.ndarray, pair: Pair) -> np.ndarray:
-    """Say of each pair of spans whether it holds a gold link and none leaves it."""
-    i, j = np.array(list(pair.links or ())).T
-    in_source = (source_spans[:, :1] <= i) & (i < source_spans[:, 1:])
-    in_target = (target_spans[:, :1] <= j) & (j < target_spans[:, 1:])
-    return in_source.any(1) & (in_source == in_target).all(1)
 
 
 def similarity_curve(coverages: np.ndarray, scores: np.ndarray) -> list[list[float]]:

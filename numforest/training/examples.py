@@ -5,18 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-Span = tuple[int, int]
+from numforest.datasets.treebanks import Tree
+
 Cell = tuple[int, int]
 
 
 def cells_of(table: np.ndarray) -> set[Cell]:
     return {(i, j) for i, j in np.argwhere(table).tolist()}
-
-
-class Tree(NamedTuple):
-    tokens: list[str]
-    tags: list[str]
-    phrases: dict[Span, str]  # each span's unary chain from the top down, such as "S VP"
 
 
 class Pair(NamedTuple):

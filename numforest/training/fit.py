@@ -12,11 +12,12 @@ import torch
 from torch.utils.data import DataLoader, Dataset
 from torch.utils.hooks import RemovableHandle
 
+from numforest.datasets.treebanks import Tree
 from numforest.evaluation.metrics import pearson, word_f1
 from numforest.models.builtin.network import Network
 from numforest.models.builtin.store import Config
 from numforest.models.pieces import Pieces, batches_by_length
-from numforest.training.examples import Corpora, Pair, Source, Tree, cells_of
+from numforest.training.examples import Corpora, Pair, Source, cells_of
 from numforest.training.loop import Checkpoint, Schedule, Track, fast_arithmetic
 from numforest.training.losses import (
     PairBatch,

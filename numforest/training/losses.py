@@ -8,12 +8,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from numforest.datasets.treebanks import Tree
 from numforest.models.builtin.inputs import make_input
 from numforest.models.builtin.network import Network, link_scores, stack
 from numforest.models.builtin.store import Config
+from numforest.models.interface import coverage
 from numforest.models.pieces import Pieces
-from numforest.models.spelling import N_CHANNELS, SAME, compare_spelling, signatures
-from numforest.training.examples import Pair, Tree
+from numforest.text.spans import Span
+from numforest.text.spelling import N_CHANNELS, SAME, compare_spelling, signatures
+from numforest.training.examples import Pair
 
 CPU = torch.device("cpu")
 UNKNOWN = -1
@@ -53,7 +56,7 @@ def tree_batch(trees: Sequence[Tree], pieces: Pieces, config: Config) -> TreeBat
         n = len(tree.tokens)
         tags[k, :n] = [tag_ids.get(tag, UNKNOWN) for tag in tree.tags]
         phrases[k, :n, :n] = -np.tri(n, dtype=np.int8)
-        for (start, end), chain in ({(i, i + 1): "" for i in range(n)} | tree.phrases).items():
+        for (start, end), chain in ({Span(i, i + 1): "" for i in range(n)} | tree.phrases).items():
             labelled.append((k, start, end - 1, label_ids.get(chain, UNKNOWN)))
             phrases[k, start, end - 1] = 1 if 1 < end - start < n else UNKNOWN
     inputs = stack([make_input(pieces, tree.tokens) for tree in trees], CPU)
@@ -137,16 +140,15 @@ def read_pairs(network: Network, batch: PairBatch) -> tuple[Tensor, Tensor]:
     margin = log_odds[:, 0] - 0.4
     kept = (4 * margin).sigmoid() if network.training else margin > 0
     scores = link_scores(log_odds)[1] * kept * rows[:, :, None] * columns[:, None, :]
-    weights = encoded.weights * batch.present
-    coverage = (torch.cat([scores.amax(2), scores.amax(1)]) * weights).sum(1) / weights.sum(1)
-    return log_odds, torch.stack(coverage.chunk(2), 1)
+    credits = torch.cat([scores.amax(2), scores.amax(1)])
+    return log_odds, torch.stack(coverage(credits, encoded.weights * batch.present).chunk(2), 1)
 
 
 def pair_loss(network: Network, batch: PairBatch, config: Config) -> Tensor:
     """Return the summed losses of word links, of linked groups (by their best link) and of similarity."""
-    log_odds, coverage = read_pairs(network, batch)
+    log_odds, coverages = read_pairs(network, batch)
     best_in_group = log_odds[:, 0].flatten()[batch.grouped].amax(1)
-    similarity = config.lower_share * coverage.amin(1) + (1 - config.lower_share) * coverage.amax(1)
+    similarity = config.lower_share * coverages.amin(1) + (1 - config.lower_share) * coverages.amax(1)
     errors = (UNLINKED_SIMILARITY + (1 - UNLINKED_SIMILARITY) * similarity - batch.similarity) * (
         batch.similarity != UNKNOWN
     )

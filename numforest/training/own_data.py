@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
+from numforest.datasets.spade import PhrasePair, read_spade
+from numforest.datasets.splits import hold_out
+from numforest.datasets.treebanks import Tree, read_treebank
+from numforest.datasets.word_corpora import read_word_pairs
 from numforest.errors import InputError
-from numforest.evaluation.spade import PhrasePair, read_spade
-from numforest.evaluation.word_corpora import hold_out, read_word_pairs
-from numforest.training.examples import Corpora, Pair, Source, Tree
+from numforest.training.examples import Corpora, Pair, Source
 from numforest.training.recipe import LONGEST, made_up, word_example
-from numforest.training.treebanks import read_treebank
 
 TREES_PER_STEP, PAIRS_PER_STEP, MADE_UP_PER_STEP = 16, 16, 1
 

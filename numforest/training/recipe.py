@@ -10,13 +10,14 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, normalize
 
-from numforest.evaluation.sts import ISTS_SETS, ChunkPair, ists_corpus, stsb_corpus
-from numforest.evaluation.word_corpora import WORD_CORPORA, WordPair, pair_key, sentence_key, word_corpus
+from numforest.datasets.splits import pair_key, sentence_key
+from numforest.datasets.sts import ISTS_SETS, ChunkPair, ists_corpus
+from numforest.datasets.training_text import held_out, open_stsb, open_word_corpus
+from numforest.datasets.treebanks import Tree, read_treebank
+from numforest.datasets.word_corpora import WORD_CORPORA, WordPair
 from numforest.files import numbered_lines
-from numforest.formats.parsed_pairs import read_dat, read_questions
-from numforest.models.text import tokenize
-from numforest.training.examples import Corpora, Pair, Source, Tree
-from numforest.training.treebanks import read_treebank
+from numforest.text.tokens import tokenize
+from numforest.training.examples import Corpora, Pair, Source
 from numforest.training.variations import revised, reworded, side_by_side, synonyms, unrelated
 
 # Examples in each step.
@@ -49,36 +50,16 @@ def _labelled(data: Path, split: str) -> dict[str, list[Pair]]:
     pairs = {
         corpus: [
             word_example(pair, graded=corpus in ("edinburgh", "mtref") and split == "dev")
-            for pair in word_corpus(data, corpus, split)
-            if not (corpus == "edinburgh" and pair.name.startswith("news"))
+            for pair in open_word_corpus(data, corpus, split)
         ]
         for corpus in WORD_CORPORA
     }
     pairs["ists"] = [_chunk_example(pair) for name in ISTS_SETS for pair in ists_corpus(data, name, split)]
     pairs["stsb"] = [
         Pair(_words(pair.source), _words(pair.target), similarity=pair.score / 5)
-        for pair in stsb_corpus(data, split)
-        if not pair.origin.startswith("MSR")
+        for pair in open_stsb(data, split)
     ]
     return pairs
-
-
-def held_out(data: Path) -> set[frozenset[str]]:
-    """Return the keys of every development and test pair, and of all MSRP: the corpora overlap."""
-    texts: list[tuple[Sequence[str], Sequence[str]]] = []
-    for split in ("dev", "test"):
-        texts += [(p.source, p.target) for corpus in WORD_CORPORA for p in word_corpus(data, corpus, split)]
-        texts += [(p.source, p.target) for name in ISTS_SETS for p in ists_corpus(data, name, split)]
-        texts += [(p.source, p.target) for p in stsb_corpus(data, split)]
-    for split in ("train", "test"):
-        rows = [line.split("\t") for _, line in numbered_lines(data / "msrp" / f"msr_paraphrase_{split}.txt")]
-        texts += [(row[3], row[4]) for row in rows if len(row) == 5]
-    parsed = [
-        *read_dat(data / "rte/parsed-mst/testData.dat"),
-        *read_questions(data / "trecqa/parsed-mst/test-less-than-40.xml"),
-    ]
-    texts += [(pair.source.words, pair.target.words) for pair in parsed]
-    return {pair_key(source, target) for source, target in texts}
 
 
 def _documents(folder: Path, name: str) -> Iterator[tuple[str, list[Tree]]]:

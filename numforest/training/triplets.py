@@ -16,12 +16,12 @@ from typing import NamedTuple
 import torch
 from torch.nn import functional
 
+from numforest.datasets.spade import NodeLink, PhrasePair, node_spans, read_spade
 from numforest.errors import InputError
-from numforest.evaluation.spade import NodeLink, PhrasePair, node_spans, read_spade
 from numforest.models.encoder import JOINT_KEY, Framed, word_vectors
 from numforest.models.hub import find_device, load_encoder, pieces_of, positions_of
 from numforest.models.pieces import Pieces
-from numforest.training.examples import Span
+from numforest.text.spans import Span
 from numforest.training.loop import Checkpoint, Schedule, Track
 
 BATCH_PAIRS, PATIENCE, LEAST_GAIN = 16, 5, 0.005
@@ -39,7 +39,10 @@ class Example(NamedTuple):
 def example(pair: PhrasePair, layer: frozenset[NodeLink], pieces: Pieces) -> Example:
     """A negative is no partner of the anchor, and not next to the positive in pre-order."""
     shift = len(pair.source.tokens)
-    sources, targets = node_spans(pair.source), [(a + shift, b + shift) for a, b in node_spans(pair.target)]
+    sources, targets = (
+        node_spans(pair.source),
+        [Span(start + shift, end + shift) for start, end in node_spans(pair.target)],
+    )
     order = pair.target.preorder().tolist()
     real = sorted((i, j) for i, j in layer if i is not None and j is not None)
     links = []

@@ -2,29 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, combinations
+from itertools import combinations
 from random import Random
 
-from numforest.training.examples import Pair, Tree
-
-
-def without(tree: Tree, dropped: set[int]) -> Tree:
-    """Remove tokens. Phrases left with the same words become one chain."""
-    before = list(accumulate((k not in dropped for k in range(len(tree.tokens))), initial=0))
-    phrases: dict[tuple[int, int], str] = {}
-    for (start, end), chain in sorted(tree.phrases.items(), key=lambda item: item[0][0] - item[0][1]):
-        if (span := (before[start], before[end]))[0] < span[1]:
-            phrases[span] = " ".join(dict.fromkeys(f"{phrases.get(span, '')} {chain}".split()))
-    kept = [k for k in range(len(tree.tokens)) if k not in dropped]
-    return Tree([tree.tokens[k] for k in kept], [tree.tags[k] for k in kept], phrases)
+from numforest.datasets.treebanks import Tree, without
+from numforest.text.spans import Span
+from numforest.training.examples import Pair
 
 
 def vary_tree(tree: Tree, other: Tree, random: Random) -> Tree:
     """Write a sentence as people also do: run on, unpunctuated, with hyphens unsplit, in lower case."""
     n = len(tree.tokens)
     if random.random() < 0.03 and tree.tags[-1] == "." and n + len(other.tokens) < 60:
-        shifted = {(start + n, end + n): chain for (start, end), chain in other.phrases.items()}
-        phrases = tree.phrases | shifted | {(0, n + len(other.tokens)): "ROOT"}
+        shifted = {Span(start + n, end + n): chain for (start, end), chain in other.phrases.items()}
+        phrases = tree.phrases | shifted | {Span(0, n + len(other.tokens)): "ROOT"}
         tree = Tree(tree.tokens + other.tokens, tree.tags + other.tags, phrases)
     elif random.random() < 0.08 and n > 3 and tree.tags[-1] == ".":
         tree = without(tree, {n - 1})
@@ -33,7 +24,7 @@ def vary_tree(tree: Tree, other: Tree, random: Random) -> Tree:
         if not any(k - 1 < start < k + 2 < end or start < k - 1 < end < k + 2 for start, end in tree.phrases):
             tokens = [*tree.tokens[: k + 1], "".join(tree.tokens[k - 1 : k + 2]), *tree.tokens[k + 2 :]]
             inner = {
-                (s, e): c
+                Span(s, e): c
                 for (s, e), c in tree.phrases.items()
                 if s < k - 1 or e > k + 2 or e - s == len(tokens)
             }
@@ -90,11 +81,11 @@ def revised(tree: Tree, other: Tree, random: Random) -> Pair:
         tokens = tree.tokens[: random.randint(1, 6)] * random.randint(2, 12) + tree.tokens[6:9]
         return Pair(tokens, tokens, frozenset((k, k) for k in range(len(tokens))))
 
-    def phrase_of(tree: Tree) -> tuple[int, int] | None:
+    def phrase_of(tree: Tree) -> Span | None:
         spans = [
             span for span, chain in tree.phrases.items() if chain.startswith(("PP", "SBAR", "ADVP", "PRN"))
         ]
-        spans = [(start, end) for start, end in spans if 2 * (end - start) <= len(tree.tokens)]
+        spans = [span for span in spans if 2 * span.length <= len(tree.tokens)]
         return random.choice(spans) if spans else None
 
     nouns = [span for span, chain in tree.phrases.items() if chain == "NP" and 1 < span[1] - span[0] <= 4]

@@ -3,7 +3,8 @@
 from itertools import count
 from typing import NamedTuple
 
-from numforest.view.records import SIDES, Record, Span, phrases_of
+from numforest.text.spans import Span
+from numforest.view.records import SIDES, Record, phrases_of
 
 # Okabe and Ito's colours for colour-blind readers, less black. Neighbours differ in lightness as well.
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#c9b900")

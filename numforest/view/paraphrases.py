@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TextIO
 
+from numforest.text.spans import Span
 from numforest.view.records import SIDES, Record, phrases_of, printable
 
 
@@ -42,7 +43,7 @@ def count_paraphrases(records: Iterable[Record]) -> list[Paraphrase]:
         phrases = {side: phrases_of(record, side) for side in SIDES}
         for change in changes:
             words = (" ".join(record[side]["tokens"][slice(*change[side])]).casefold() for side in SIDES)
-            found = (phrases[side].get(tuple(change[side])) for side in SIDES)
+            found = (phrases[side].get(Span(*change[side])) for side in SIDES)
             tally = tallies[tuple(words)]
             tally.spellings[tuple(" ".join(change[f"{side}_text"].split()) for side in SIDES)] += 1
             tally.labels[tuple(phrase.label if phrase else "" for phrase in found)] += 1

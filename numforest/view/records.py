@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from numforest.errors import InputError
 from numforest.forest.brackets import read_tree
+from numforest.text.spans import Span, as_spans
 
 Record = dict[str, Any]
-Span = tuple[int, int]
 
 SIDES = ("source", "target")
 
@@ -29,7 +29,7 @@ def printable(text: str) -> str:
 
 
 def phrases_of(record: Record, side: str) -> dict[Span, Phrase]:
-    """Return the phrases of a side's tree, children before parents."""
+    """Return the phrases of a side's tree, children before parents. A record stores the tree as brackets."""
     n_tokens = len(record[side]["tokens"])
     if not n_tokens:
         return {}
@@ -42,10 +42,12 @@ def phrases_of(record: Record, side: str) -> dict[Span, Phrase]:
     phrases: dict[Span, Phrase] = {}
     for (label, start, end), (_, children, _) in zip(nodes, alternatives, strict=True):
         if not children:
-            phrases[start, end] = Phrase(label, 0, [])
+            phrases[Span(start, end)] = Phrase(label, 0, [])
         elif len(children) > 1:
-            below = [nodes[child][1:] for child in children]
-            phrases[start, end] = Phrase(label, 1 + max([phrases[span].height for span in below]), below)
+            below = as_spans(nodes[child][1:] for child in children)
+            phrases[Span(start, end)] = Phrase(
+                label, 1 + max([phrases[span].height for span in below]), below
+            )
         elif label != "ROOT":
-            phrases[start, end] = Phrase(label, *phrases[start, end][1:])
+            phrases[Span(start, end)] = Phrase(label, *phrases[Span(start, end)][1:])
     return phrases

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from functools import cache
 from html import escape
 
+from numforest.text.spans import Span
 from numforest.view.figure import PALETTE, UNALIGNED, Band, Node, plan_figure
-from numforest.view.records import Record, Span, printable
+from numforest.view.records import Record, printable
 
 _INK, _FAINT_INK, _GREY, _PAPER = "#1c2430", "#68717d", "#aab1ba", "#ffffff"
 _DASHED = ' stroke-dasharray="4 3"'
@@ -85,7 +86,7 @@ class _Tree:
             for word in range(*span):
                 ink = _FAINT_INK if band.colour == UNALIGNED else _INK
                 yield _text(
-                    sum(self.extent((word, word + 1))) / 2, middle, self.tokens[word], _WORD_SIZE, ink
+                    sum(self.extent(Span(word, word + 1))) / 2, middle, self.tokens[word], _WORD_SIZE, ink
                 )
 
         places: list[tuple[float, float]] = []
@@ -95,7 +96,7 @@ class _Tree:
                 x = (places[node.children[0]][0] + places[node.children[-1]][0]) / 2
                 yield self._bracket(node, y, [places[child] for child in node.children])
             else:
-                x = sum(self.extent((node.start, node.end))) / 2
+                x = sum(self.extent(Span(node.start, node.end))) / 2
             places.append((x, y))
         for node, (x, y) in zip(self.nodes, places, strict=True):
             yield _pill(x, y, node)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells
 
-from numforest.view.records import SIDES, Record, Span, printable
+from numforest.text.spans import Span
+from numforest.view.records import SIDES, Record, printable
 
 _BOLD, _DIM = "1", "2"
 _STYLES = {"reworded": "33", "moved": "36", "dropped": "31", "added": "32"}
@@ -64,14 +65,14 @@ def _rows(record: Record) -> list[_Row]:
     """List the changes and the links around them, in source order, the added phrases last."""
     rows = {}
     for change in record["changes"]:
-        source, target = (change[side] and tuple(change[side]) for side in SIDES)
+        source, target = (change[side] and Span(*change[side]) for side in SIDES)
         notes = [change["kind"], *["moved"] * (change["moved"] and change["kind"] != "moved")]
         notes += [f"{flag} differs" for flag in change["flags"]]
         score = "" if change["score"] is None else f"{change['score']:.2f}"
         rows[source, target] = _Row(source, target, score, change["kind"], notes)
     ends = _inner_ends(record, "source")
     for link in record["links"]:
-        source, target = tuple(link["source"]), tuple(link["target"])
+        source, target = Span(*link["source"]), Span(*link["target"])
         if (source, target) in rows or ends.get(source[0], 0) < source[1]:
             score = f"{link['score']:.2f}" + ("" if link["compositional"] else "*")
             row = rows.get((source, target), _Row(source, target, "", "", []))
@@ -87,7 +88,7 @@ def _unaligned(record: Record, side: str) -> list[str]:
     phrases, reached = [], 0
     for start, end in sorted(record["unaligned"][side], key=lambda span: (span[0], -span[1])):
         if start >= reached and ends.get(start, start + 1) < end:
-            phrases.append(_phrase(record[side], (start, end), shorten=True))
+            phrases.append(_phrase(record[side], Span(start, end), shorten=True))
             reached = end
     return phrases
 
@@ -133,7 +134,7 @@ def _phrase(side: Record, span: Span | None, shorten: bool = False) -> str:
         return "—"
     start, end = span
     if shorten and end - start > _LONGEST_PHRASE:
-        return f"{_phrase(side, (start, start + 3))} … {_phrase(side, (end - 3, end))}"
+        return f"{_phrase(side, Span(start, start + 3))} … {_phrase(side, Span(end - 3, end))}"
     return printable(side["text"][side["offsets"][start][0] : side["offsets"][end - 1][1]])
 
 

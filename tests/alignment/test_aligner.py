@@ -1,4 +1,3 @@
-import json
 import pickle
 from itertools import product
 
@@ -7,7 +6,8 @@ import pytest
 
 from numforest import Aligner, Forest, InputError, Settings, read_forests
 from numforest.alignment import sides
-from numforest.alignment.links import word_links
+from numforest.alignment.links import PHRASE_LINK, word_links
+from tests.alignment.checks import check_record, phrase_pairs
 from tests.forest.naive import random_forest
 
 PAIRS = [
@@ -21,25 +21,6 @@ PAIRS = [
 @pytest.fixture(scope="module", params=["default", "lexical", "sentence-transformers/all-MiniLM-L6-v2"])
 def aligner(request):
     return Aligner(request.param)
-
-
-def check_record(record):
-    """Assert what the JSONL format promises of every record."""
-    json.dumps(record, allow_nan=False)
-    for side in ("source", "target"):
-        tree = Forest.from_brackets(record[side]["tree"])
-        listed = [link[side] for link in record["links"]] + record["unaligned"][side]
-        assert sorted(map(tuple, listed)) == sorted(set(map(tuple, tree.spans.tolist())))
-        assert (
-            tree.tokens
-            == record[side]["tokens"]
-            == [record[side]["text"][a:b] for a, b in record[side]["offsets"]]
-        )
-    scores = [record["similarity"], *record["word_scores"], *(link["score"] for link in record["links"])]
-    assert all(0 <= score <= 1 for score in scores)
-    for link, (i, j) in product(record["links"], record["word_links"]):
-        (a, b), (c, d) = link["source"], link["target"]
-        assert not link["compositional"] or (a <= i < b) == (c <= j < d)
 
 
 @pytest.mark.parametrize("pair", PAIRS)
@@ -62,8 +43,8 @@ def test_records_of_random_forests_keep_their_promises(aligner, seed):
 def test_word_links_match_their_definition(seed):
     rng = np.random.default_rng(seed)
     candidates = [(0, 5, 0, 5, 1), (0, 2, 3, 5, 1), (0, 1, 4, 5, 1), (2, 4, 0, 1, 1), (4, 5, 2, 3, 0)]
-    links = np.array([link for link in candidates if rng.random() < 0.7], np.int32).reshape(-1, 5)
-    scores, weights = rng.random((5, 5), np.float32), rng.random(5, np.float32)
+    links = [link for link in candidates if rng.random() < 0.7]
+    scores = rng.random((5, 5), np.float32)
 
     def agrees(i, j):
         return all((a <= i < b) == (c <= j < d) for a, b, c, d, compositional in links if compositional)
@@ -75,11 +56,10 @@ def test_word_links_match_their_definition(seed):
         box = [cell for cell in product(range(a, b), range(c, d)) if agrees(*cell)]
         if box and not expected & set(box):
             expected.add(max(box, key=scores.__getitem__))
-    linked, *coverages = word_links(links, scores > 0.8, scores, scores**2, 0.2, weights, weights)
+    rows = np.array([(*link[:4], 1.0, link[4]) for link in links], PHRASE_LINK)
+    linked, *credits = word_links(rows, scores > 0.8, scores, scores**2, 0.2)
     assert set(map(tuple, np.argwhere(linked))) == {cell for cell in expected if scores[cell] >= 0.2}
-    assert coverages == pytest.approx(
-        [np.average((scores**2 * linked).max(k), weights=weights) for k in (1, 0)]
-    )
+    np.testing.assert_allclose(credits, [(scores**2 * linked).max(axis) for axis in (1, 0)])
 
 
 def test_every_kind_of_side_gives_the_same_links(aligner):
@@ -170,14 +150,6 @@ def test_a_forest_past_the_budget_is_pruned_and_says_so_or_is_refused(monkeypatc
     monkeypatch.setattr(sides, "MOST_BYTES", 100)
     with pytest.raises(InputError, match=r"trees of 23 and 23 nodes need .* the limit"):
         Aligner("lexical").align(full_chart(12), full_chart(12))
-
-
-def phrase_pairs(alignment):
-    source, target = alignment.source.tokens, alignment.target.tokens
-    return {
-        (" ".join(source[slice(*link.source)]), " ".join(target[slice(*link.target)]))
-        for link in alignment.links
-    }
 
 
 def test_the_enju_sample(aligner, shared):

@@ -3,7 +3,7 @@
 import pytest
 
 from numforest import Aligner, Forest, InputError
-from tests.alignment.test_aligner import check_record, phrase_pairs
+from tests.alignment.checks import check_record, phrase_pairs
 
 
 @pytest.fixture(scope="module")

@@ -8,10 +8,11 @@ import pytest
 from click.testing import CliRunner
 
 from numforest import Aligner, Settings
-from numforest.alignment import corpus, processes
+from numforest.alignment import stream as corpus
 from numforest.cli import main
 from numforest.formats.results import read_results
-from tests.alignment.corpora import write_corpus
+from numforest.runs import processes
+from tests.runs.corpora import write_corpus
 
 EXAMPLES = Path(__file__).parents[2] / "data" / "examples"
 PAIRS = "Bees hum.\tBees buzz.\nSnow fell, and shops shut.\tSnow fell.\n"

@@ -14,16 +14,16 @@ import psutil
 import pytest
 
 from numforest import Aligner
-from numforest.alignment import processes
-from numforest.alignment.worker import Worker
-from tests.alignment.corpora import ALIGN, sentence_pairs, size, start, wait_until, write_corpus
+from numforest.runs import processes
+from numforest.runs.worker import Worker
 from tests.cli.test_align import align
+from tests.runs.corpora import ALIGN, sentence_pairs, size, start, wait_until, write_corpus
 
 N_PAIRS = 6000
 # However fast the machine, workers start and get chunks: the parent waits for them.
 EAGER = """
 from concurrent.futures import wait
-from numforest.alignment import processes
+from numforest.runs import processes
 from numforest.cli import main
 start_workers = processes.Processes._start_workers
 processes.Processes._start_workers = lambda self: (start_workers(self), wait(self._warm_ups.values()))

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from numforest.alignment import corpus, resume
-from tests.alignment.corpora import write_corpus
+from numforest.alignment import stream as corpus
+from numforest.runs import journal as resume
 from tests.cli.test_align import align
+from tests.runs.corpora import write_corpus
 
 RUN = ["--pairs", "pairs.tsv", "-o", "out"]
 OUTPUT, JOURNAL = Path("out"), Path(".out.resume")

@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from numforest.formats.parsed_pairs import TreePair
+from numforest.edits.parsed_pairs import TreePair
 from tests.edits.naive import tree_of
 
 NOUNS = ["otter", "baker", "pilot", "heron"]

@@ -6,8 +6,8 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cache
 
+from numforest.edits.dependencies import DependencyTree
 from numforest.edits.search import OPERATIONS, Edit, Node
-from numforest.formats.dependencies import DependencyTree
 
 DUMMY = -1
 

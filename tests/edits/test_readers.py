@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from numforest.edits import DependencyTree, as_tree, find_edits, read_tree_files, read_tree_pairs, read_trees
+from numforest.edits.parsed_pairs import read_dat, read_questions
 from numforest.errors import InputError, TooLargeError
-from numforest.formats.parsed_pairs import read_dat, read_questions
 from tests.edits import naive
 from tests.edits.corpus import clause, conllu, dat, labelled_pairs, trec
 

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from numforest.edits import search
+from numforest.edits.dependencies import DependencyTree
+from numforest.edits.parsed_pairs import read_dat
 from numforest.edits.search import OPERATIONS, commonest_edges, find_edits, tree_kernel
 from numforest.edits.tasks import TASKS, in_threads
 from numforest.errors import TooLargeError
-from numforest.formats.dependencies import DependencyTree
-from numforest.formats.parsed_pairs import read_dat
 from tests.edits import naive
 from tests.edits.corpus import conllu
 from tests.edits.naive import random_tree, tree_of

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from numforest.datasets.sts import ChunkGroup, ChunkPair
 from numforest.evaluation import metrics
-from numforest.evaluation.sts import ChunkGroup, ChunkPair
 
 
 def test_word_f1_is_the_f1_of_mean_precision_and_mean_recall():

@@ -3,9 +3,10 @@ import shutil
 
 import pytest
 
+from numforest.datasets.spade import read_spade, with_nulls
 from numforest.errors import InputError
 from numforest.evaluation.metrics import alif
-from numforest.evaluation.spade import read_spade, score_phrases, with_nulls
+from numforest.evaluation.phrase_scores import score_phrases
 
 FOLDERS = {"dev": "SPADE/dev", "test": "SPADE/test", "ESPADA": "ESPADA"}
 

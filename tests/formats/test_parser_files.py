@@ -232,7 +232,6 @@ def test_deep_trees(read):
         (sentence(OWLS) + sentence("Of", "s1", status="fatal error")[1:], 2, "closes nothing"),
         ("<article>\n" + sentence(OWLS), 1, "<article> is never closed"),
         (sentence(OWLS) + "<!--\n" + sentence(BEES), 2, "comment is never closed"),
-        (FILES["berkeley"].replace("\n", "\r"), 1, "bare carriage return"),
         (
             sentence(OWLS.replace("cat=", 'id="c0" cat=')) + sentence(BEES.replace("cat=", 'id="c5" cat=')),
             2,

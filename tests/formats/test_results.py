@@ -30,6 +30,7 @@ def test_records_are_read_back(tmp_path, record):
         ({"unaligned": {"source": [[0.5, 1]], "target": []}}, "unaligned"),
         ({"word_links": [[0, -1]], "word_scores": [1]}, "word_links"),
         ({"word_scores": []}, "word_scores"),
+        ({"changes": []}, "changes"),
     ],
 )
 def test_a_wrong_record_is_refused_with_its_line(tmp_path, record, change, message):

@@ -40,7 +40,7 @@ def test_text_beyond_the_window_is_encoded_to_its_end(tiny_encoder, joint):
 
 
 def test_a_marker_in_a_users_text_is_text(tiny_encoder):
-    pieces = Aligner(tiny_encoder).model.pieces
+    pieces = Aligner(tiny_encoder).model.vectors.pieces
     assert not set(pieces.of("[SEP]")) & set(pieces.closing)
 
 

@@ -8,7 +8,7 @@ import pytest
 from numforest import Forest
 from numforest.models.boxes import LEAST_INSIDE, MOST_LEAVING, describe_boxes, describe_cells, span_cosines
 from numforest.models.builtin.chart import candidate_items, prune_chart, unfold_chains
-from numforest.models.spelling import ALIKE, LONGEST_RUN, SAME, compare_spelling, signatures
+from numforest.text.spelling import ALIKE, LONGEST_RUN, SAME, compare_spelling, signatures
 from tests.forest.naive import all_trees
 
 
@@ -34,7 +34,9 @@ def test_boxes_are_described_as_by_slicing(seed):
     rng = np.random.default_rng(seed)
     links = (rng.random((5, 6)) ** 8).astype(np.float32)
     spans = all_spans(5), all_spans(6)
-    cosines = rng.random((len(spans[0]), len(spans[1])), np.float32)
+    source, target = rng.normal(size=(5, 4)), rng.normal(size=(6, 4))
+    grams = [gram.astype(np.float32) for gram in (source @ target.T, source @ source.T, target @ target.T)]
+    cosines = span_cosines(*grams, *spans)
     expected = {}
     for cell, ((a, b), (c, d)) in enumerate(product(*spans)):
         box = links[a:b, c:d]
@@ -46,7 +48,7 @@ def test_boxes_are_described_as_by_slicing(seed):
             leaving = [leaves.sum(), np.log(leaves.sum() + 0.01), (leaves**2).sum()]
             shape = [coverage, np.log(n), abs(b - a - d + c) / n, cosines.flat[cell]]
             expected[cell] = [*inside, *leaving, *shape, coverage]
-    cells, *columns = describe_boxes(links, cosines, *spans)
+    cells, *columns = describe_boxes(links, *grams, *spans)
     assert cells.tolist() == list(expected)
     np.testing.assert_allclose(np.column_stack(columns), list(expected.values()), atol=1e-4)
 

@@ -9,16 +9,19 @@ from safetensors.torch import load_file
 
 from numforest import Aligner, Forest, InputError
 from numforest.cli import main
-from numforest.evaluation.spade import read_spade
-from numforest.evaluation.word_corpora import pair_key, word_corpus
+from numforest.datasets.parsed_corpora import parsed_corpus
+from numforest.datasets.spade import read_spade
+from numforest.datasets.splits import pair_key
+from numforest.datasets.treebanks import Tree, read_treebank
+from numforest.datasets.word_corpora import word_corpus
+from numforest.evaluation.metrics import are_right
 from numforest.models.builtin.store import SHIPPED, WEIGHTS_FILE, Config
 from numforest.models.builtin.weights import load_network
 from numforest.training import builtin, fit, recipe, triplets
-from numforest.training.calibrate import are_right, similarity_curve
-from numforest.training.examples import Pair, Tree
+from numforest.training.calibrate import similarity_curve
+from numforest.training.examples import Pair
 from numforest.training.loop import Schedule
 from numforest.training.own_data import OwnData
-from numforest.training.treebanks import read_treebank
 from numforest.training.variations import revised, side_by_side, vary_tree
 
 PHRASE_PAIRS = Path(__file__).parents[2] / "data" / "phrase-pairs"
@@ -130,7 +133,7 @@ def test_variations_keep_their_labels_true(seed):
 def test_a_phrase_link_is_right_if_it_holds_a_gold_link_and_none_leaves():
     pair = Pair(list("abc"), list("abc"), frozenset({(0, 0), (1, 0)}))
     sources, targets = np.array([[0, 2], [0, 1], [2, 3], [0, 3]]), np.array([[0, 1], [0, 1], [2, 3], [0, 2]])
-    assert are_right(sources, targets, pair).tolist() == [True, False, False, True]
+    assert are_right(sources, targets, pair.links).tolist() == [True, False, False, True]
 
 
 def test_the_similarity_curve_rises_from_0_to_1():
@@ -139,10 +142,19 @@ def test_the_similarity_curve_rises_from_0_to_1():
     assert xs == sorted(xs) and ys == sorted(ys) and (xs[0], ys[0], xs[-1], ys[-1]) == (0, 0, 1, 1)
 
 
-def test_test_pairs_are_barred_from_training(shared):
-    banned = recipe.held_out(shared / "data")
-    train_keys = {
-        pair_key(pair.source, pair.target) for pair in word_corpus(shared / "data", "mtref", "train")
-    }
-    test_keys = {pair_key(pair.source, pair.target) for pair in word_corpus(shared / "data", "mtref", "test")}
-    assert train_keys & test_keys and test_keys <= banned
+def test_no_development_or_test_pair_is_trained_on(shared, monkeypatch):
+    data = shared / "data"
+    monkeypatch.setattr(recipe, "N_MADE_UP", 50)
+    monkeypatch.setattr(recipe, "_treebanks", lambda folder: ({}, {}))
+    corpora = recipe.standard_corpora(data, embed=None, seed=0, leave_out=["stsb"])
+    trained = {pair_key(pair.source, pair.target) for source in corpora.pairs for pair in source.examples}
+
+    def keys(corpus, split):
+        return {pair_key(pair.source, pair.target) for pair in word_corpus(data, corpus, split)}
+
+    rte_dev = {pair_key(p.source.words, p.target.words) for p in parsed_corpus(data, "entailment", "dev")}
+    for training, barred in (
+        (keys("mtref", "train"), keys("mtref", "test")),
+        (keys("msr-rte", "train"), rte_dev),
+    ):
+        assert training & barred and training & trained and not trained & barred

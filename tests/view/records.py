@@ -1,7 +1,10 @@
 """Records built from trees and links that a test spells out."""
 
+from types import SimpleNamespace
+
 from numforest import Forest
-from numforest.alignment.changes import find_changes
+from numforest.changes.finding import find_changes
+from numforest.text.spans import Link, Span, as_spans
 
 ATTACK = "</script><img onerror=alert(1) src=x><!--"
 
@@ -30,7 +33,30 @@ def make_record(source, target, links=(), words=(), crossing=(), overruled=(), *
     ]
     pairs = {*words, *((a, c) for a, b, c, d in links if b - a == d - c == 1)}
     record["word_links"], record["word_scores"] = sorted(map(list, pairs)), [0.5] * len(pairs)
-    return record | {"changes": find_changes(record)}
+    return record | {"changes": [change.to_dict() for change in find_changes(as_pair(record))]}
+
+
+def as_pair(record):
+    """Stand in for the Alignment that would have written `record`."""
+
+    def side(fields):
+        tree = Forest.from_brackets(fields["tree"])
+        tags = [label for node, label in enumerate(tree.labels) if not tree.alternatives(node)[0][0]]
+        offsets = as_spans(fields["offsets"])
+        return SimpleNamespace(
+            text=fields["text"], tokens=fields["tokens"], offsets=offsets, tags=tags, tree=tree
+        )
+
+    return SimpleNamespace(
+        source=side(record["source"]),
+        target=side(record["target"]),
+        links=[
+            Link(Span(*link["source"]), Span(*link["target"]), link["score"], link["compositional"])
+            for link in record["links"]
+        ],
+        word_links=list(map(tuple, record["word_links"])),
+        word_scores=record["word_scores"],
+    )
 
 
 def word_for_word(source, target, **more):

@@ -10,9 +10,11 @@ span by shorter items (words and candidate spans):
 span of log odds below -beam cannot pass, so the chart is sparse from the start.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from numforest.compiled import kernel
+from numforest.compiled import inlined, kernel, loop, part
 
 SPANS_PER_WORD = 8
 MOST_ALTERNATIVES = 8
@@ -38,20 +40,21 @@ def candidate_items(scores: np.ndarray, beam: float) -> tuple[np.ndarray, np.nda
     return spans, item_scores
 
 
-@kernel
-def _best_suffixes(
-    item: int, spans: np.ndarray, ending: np.ndarray, inside: np.ndarray, best: np.ndarray
-) -> None:
-    """Overwrite `best[p]` with the best tiling from position p to the end of `item`."""
-    start, end = spans[item, 0], spans[item, 1]
-    for position in range(start, end):
-        best[position] = -np.inf
-    best[end] = 0.0
-    for position in range(end, start, -1):
-        for child in ending[position]:
-            if child >= item or spans[child, 0] < start:
-                break
-            best[spans[child, 0]] = max(best[spans[child, 0]], inside[child] + best[position])
+class _Chart(NamedTuple):
+    spans: np.ndarray  # [item, 2]
+    ending: np.ndarray  # [position, k]: the items that end there, shortest first, then a number past them all
+    likely: np.ndarray  # [start, end]: whether the span is more likely a phrase than not
+    inside: np.ndarray  # [item]
+    suffix: np.ndarray  # [position]: the best tiling from there to the end of the item in hand
+
+
+class _Tilings(NamedTuple):
+    """The best few tilings from the start of the item in hand up to each position, as [position, rank]."""
+
+    value: np.ndarray
+    last: np.ndarray  # its last child
+    extends: np.ndarray  # the rank of the tiling that ends where that child starts
+    counts: np.ndarray  # [position]
 
 
 @kernel
@@ -63,78 +66,135 @@ def prune_chart(
     Heads fall from the root, and each head's alternatives are best first, at most MOST_ALTERNATIVES. An
     alternative that merely omits a likely span is left out, so no alignment can win by flattening.
     """
-    n_items, n = len(spans), spans[-1, 1]
-    ending = np.full((n + 1, n + 1), n_items, np.int32)  # the items that end at each position, shortest first
-    n_ending = np.zeros(n + 1, np.int32)
-    likely = np.zeros((n + 1, n + 1), np.bool_)
-    inside, suffix = np.zeros(n_items), np.zeros(n + 1)
-    for item in range(n_items):
-        start, end = spans[item, 0], spans[item, 1]
-        ending[end, n_ending[end]] = item
-        n_ending[end] += 1
-        likely[start, end] = scores[item] > 0
-        if item >= n:
-            _best_suffixes(item, spans, ending, inside, suffix)
-            inside[item] = scores[item] + suffix[start]
-
+    n_items, n_words = len(spans), spans[-1, 1]
+    chart, tilings = _filled_chart(spans, scores), _empty_tilings(n_words)
     deficit = np.full(n_items, np.inf)
     deficit[-1] = 0.0
-    # The best few tilings up to each position: their value, last child, and the rank of what they extend.
-    value = np.zeros((n + 1, MOST_ALTERNATIVES + 1))
-    last = np.zeros((n + 1, MOST_ALTERNATIVES + 1), np.int32)
-    extends = np.zeros((n + 1, MOST_ALTERNATIVES + 1), np.int32)
-    count = np.zeros(n + 1, np.int32)
-    heads, child_ptr = (
-        np.empty(n_items * MOST_ALTERNATIVES, np.int32),
-        np.zeros(n_items * MOST_ALTERNATIVES + 1, np.int32),
-    )
+    heads = np.empty(n_items * MOST_ALTERNATIVES, np.int32)
+    child_ptr = np.zeros(n_items * MOST_ALTERNATIVES + 1, np.int32)
     children = np.empty(MOST_ALTERNATIVES * int((spans[:, 1] - spans[:, 0]).sum()), np.int32)
     n_edges = 0
-    for item in range(n_items - 1, n - 1, -1):
+    for item in range(n_items - 1, n_words - 1, -1):
         if deficit[item] == np.inf:
             continue
         start, end = spans[item, 0], spans[item, 1]
-        _best_suffixes(item, spans, ending, inside, suffix)
-        floor = suffix[start] - (beam - deficit[item]) - 1e-6
-        value[start, 0], count[start] = 0.0, 1
-        for position in range(start + 1, end + 1):
-            count[position] = 0
-            for child in ending[position]:
-                if child >= item or spans[child, 0] < start:
-                    break
-                before = spans[child, 0]
-                for rank in range(count[before]):
-                    total = value[before, rank] + inside[child]
-                    if total + suffix[position] < floor:
-                        break
-                    cut, cut_rank, flattens = before, rank, False
-                    while cut > start and not flattens:
-                        cut, cut_rank = spans[last[cut, cut_rank], 0], extends[cut, cut_rank]
-                        flattens = likely[cut, position] and position - cut < end - start
-                    if flattens:
-                        continue
-                    slot = count[position]
-                    while slot > 0 and value[position, slot - 1] < total:
-                        value[position, slot] = value[position, slot - 1]
-                        last[position, slot] = last[position, slot - 1]
-                        extends[position, slot] = extends[position, slot - 1]
-                        slot -= 1
-                    value[position, slot], last[position, slot], extends[position, slot] = total, child, rank
-                    count[position] = min(count[position] + 1, MOST_ALTERNATIVES)
-        for best in range(count[end]):
-            shortfall = deficit[item] + suffix[start] - value[end, best]
-            first = filled = child_ptr[n_edges]
-            cut, cut_rank = end, best
-            while cut > start:
-                children[filled] = child = last[cut, cut_rank]
+        _best_suffixes(chart, item)
+        _rank_tilings(chart, item, chart.suffix[start] - (beam - deficit[item]) - 1e-6, tilings)
+        for rank in range(tilings.counts[end]):
+            first = child_ptr[n_edges]
+            filled = first + _write_children(chart, item, tilings, rank, children[first:])
+            shortfall = deficit[item] + chart.suffix[start] - tilings.value[end, rank]
+            for child in children[first:filled]:
                 deficit[child] = min(deficit[child], shortfall)
-                cut, cut_rank = spans[child, 0], extends[cut, cut_rank]
-                filled += 1
-            for k in range((filled - first) // 2):
-                children[first + k], children[filled - 1 - k] = children[filled - 1 - k], children[first + k]
             heads[n_edges], child_ptr[n_edges + 1] = item, filled
             n_edges += 1
     return heads[:n_edges], child_ptr[: n_edges + 1], children[: child_ptr[n_edges]]
+
+
+@part
+def _filled_chart(spans: np.ndarray, scores: np.ndarray) -> _Chart:
+    """Index the items and compute their inside scores, shortest first."""
+    n_items, n_words = len(spans), spans[-1, 1]
+    chart = _Chart(
+        spans=spans,
+        ending=np.full((n_words + 1, n_words + 1), n_items, np.int32),
+        likely=np.zeros((n_words + 1, n_words + 1), np.bool_),
+        inside=np.zeros(n_items),
+        suffix=np.zeros(n_words + 1),
+    )
+    n_ending = np.zeros(n_words + 1, np.int32)
+    for item in range(n_items):
+        start, end = spans[item, 0], spans[item, 1]
+        chart.ending[end, n_ending[end]] = item
+        n_ending[end] += 1
+        chart.likely[start, end] = scores[item] > 0
+        if item >= n_words:
+            _best_suffixes(chart, item)
+            chart.inside[item] = scores[item] + chart.suffix[start]
+    return chart
+
+
+@part
+def _empty_tilings(n_words: int) -> _Tilings:
+    shape = n_words + 1, MOST_ALTERNATIVES + 1  # The spare rank takes the tiling that is pushed out.
+    return _Tilings(
+        np.zeros(shape), np.zeros(shape, np.int32), np.zeros(shape, np.int32), np.zeros(n_words + 1, np.int32)
+    )
+
+
+@loop
+def _best_suffixes(chart: _Chart, item: int) -> None:
+    """Overwrite `chart.suffix` for `item`."""
+    spans, best = chart.spans, chart.suffix
+    start, end = spans[item, 0], spans[item, 1]
+    for position in range(start, end):
+        best[position] = -np.inf
+    best[end] = 0.0
+    for position in range(end, start, -1):
+        for child in chart.ending[position]:
+            if child >= item or spans[child, 0] < start:
+                break
+            best[spans[child, 0]] = max(best[spans[child, 0]], chart.inside[child] + best[position])
+
+
+@loop
+def _rank_tilings(chart: _Chart, item: int, floor: float, tilings: _Tilings) -> None:
+    """Overwrite `tilings` with those of `item` that can still be finished with a value of `floor`."""
+    start, end = chart.spans[item, 0], chart.spans[item, 1]
+    tilings.value[start, 0], tilings.counts[start] = 0.0, 1
+    for position in range(start + 1, end + 1):
+        tilings.counts[position] = 0
+        for child in chart.ending[position]:
+            before = chart.spans[child, 0] if child < item else -1
+            if before < start:
+                break
+            for rank in range(tilings.counts[before]):
+                value = tilings.value[before, rank] + chart.inside[child]
+                if value + chart.suffix[position] < floor:
+                    break
+                if not _omits_likely_span(chart, item, tilings, child, rank):
+                    _insert(tilings, position, value, child, rank)
+
+
+@inlined
+def _omits_likely_span(chart: _Chart, item: int, tilings: _Tilings, child: int, rank: int) -> bool:
+    """Whether `child`, added to the tiling of `rank` before it, ends a run that spells a likely span."""
+    start, end = chart.spans[item, 0], chart.spans[item, 1]
+    cut, position = chart.spans[child, 0], chart.spans[child, 1]
+    while cut > start:
+        cut, rank = chart.spans[tilings.last[cut, rank], 0], tilings.extends[cut, rank]
+        if chart.likely[cut, position] and position - cut < end - start:
+            return True
+    return False
+
+
+@inlined
+def _insert(tilings: _Tilings, position: int, value: float, child: int, extends: int) -> None:
+    """Rank a new tiling among those that end at `position`, after any of equal value."""
+    rank = tilings.counts[position]
+    while rank > 0 and tilings.value[position, rank - 1] < value:
+        tilings.value[position, rank] = tilings.value[position, rank - 1]
+        tilings.last[position, rank] = tilings.last[position, rank - 1]
+        tilings.extends[position, rank] = tilings.extends[position, rank - 1]
+        rank -= 1
+    tilings.value[position, rank] = value
+    tilings.last[position, rank] = child
+    tilings.extends[position, rank] = extends
+    tilings.counts[position] = min(tilings.counts[position] + 1, MOST_ALTERNATIVES)
+
+
+@loop
+def _write_children(chart: _Chart, item: int, tilings: _Tilings, rank: int, children: np.ndarray) -> int:
+    """Write the children of a whole tiling of `item`, from left to right, and return their number."""
+    cut, count = chart.spans[item, 1], 0
+    while cut > chart.spans[item, 0]:
+        children[count] = tilings.last[cut, rank]
+        cut, rank = chart.spans[children[count], 0], tilings.extends[cut, rank]
+        count += 1
+    for left in range(count // 2):  # They were found from the right.
+        right = count - 1 - left
+        children[left], children[right] = children[right], children[left]
+    return count
 
 
 @kernel

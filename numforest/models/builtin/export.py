@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from numforest.models.builtin.inputs import make_input
 from numforest.models.builtin.network import Network, link_scores, stack
 from numforest.models.builtin.weights import load_network
-from numforest.models.spelling import N_CHANNELS
+from numforest.text.spelling import N_CHANNELS
 
 
 class _Read(nn.Module):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from numforest.models.pieces import Pieces
-from numforest.models.spelling import plain
+from numforest.text.spelling import plain
 
 Array = TypeVar("Array")
 LOWER, CAPITAL, UPPER, MARK = range(N_SHAPES := 4)

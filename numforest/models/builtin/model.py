@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from numforest.forest import Forest
-from numforest.models.boxes import describe_boxes, describe_cells, span_cosines
+from numforest.models.boxes import describe_boxes, describe_cells
 from numforest.models.builtin.chart import candidate_items, prune_chart, unfold_chains
 from numforest.models.builtin.inputs import WINDOW, Encoded, Input, make_input
 from numforest.models.builtin.runtime import Runtime
 from numforest.models.builtin.store import CONFIG_FILE, WEIGHTS_FILE, Config, digest
 from numforest.models.interface import Mapper, Model, Scores, Sentence, Text
 from numforest.models.pieces import windows
-from numforest.models.spelling import compare_spelling, signatures
-from numforest.models.text import sentence_spans
+from numforest.text.sentences import sentence_spans
+from numforest.text.spelling import compare_spelling, signatures
 
 
 class _Part(NamedTuple):
@@ -140,11 +140,9 @@ class BuiltinModel(Model):
         if len(left.invisible) or len(right.invisible):
             for table in (links, likeness):
                 table[left.invisible] = table[:, right.invisible] = 0
-        spans = source.forest.spans, target.forest.spans
-        cosines = span_cosines(left.meanings @ right.meanings.T, left.gram, right.gram, *spans)
-        return Evidence(
-            links, likeness, *describe_cells(links, likeness), *describe_boxes(links, cosines, *spans)
-        )
+        grams = left.meanings @ right.meanings.T, left.gram, right.gram
+        boxes = describe_boxes(links, *grams, source.forest.spans, target.forest.spans)
+        return Evidence(links, likeness, *describe_cells(links, likeness), *boxes)
 
     def score(self, source: Sentence, target: Sentence) -> Scores:
         """A phrase link scores the probability that it is right, marked down for words left out."""

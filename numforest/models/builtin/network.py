@@ -10,7 +10,7 @@ from torch.nn import functional
 from numforest.models.builtin.inputs import MARK, N_SHAPES, Encoded, Input
 from numforest.models.builtin.store import Config
 from numforest.models.hub import padded
-from numforest.models.spelling import N_CHANNELS
+from numforest.text.spelling import N_CHANNELS
 
 N_VIEWS, VIEW_SIZE = 12, 32
 SPAN_SIZE, LABEL_SIZE = 256, 128

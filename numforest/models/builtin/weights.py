@@ -42,8 +42,13 @@ def save_changes(network: Network, base: Any, folder: Path) -> None:
 
 def load_network(folder: Path, encoder_folder: str | None = None, **options: Any) -> tuple[Network, Pieces]:
     """Return a model's network, built on its base encoder from the hub or from `encoder_folder`."""
+    encoder, tokenizer = load_encoder(encoder_folder or Config.load(folder).encoder, **options)
+    return with_changes(folder, encoder, encoder_folder), pieces_of(tokenizer)
+
+
+def with_changes(folder: Path, encoder: Any, encoder_folder: str | None) -> Network:
+    """Build the network of the model in `folder` on its base `encoder`, which is changed in place."""
     config = Config.load(folder)
-    encoder, tokenizer = load_encoder(encoder_folder or config.encoder, **options)
     if encoder_digest(encoder) != config.encoder_digest:
         raise InputError(
             f"these are not the weights of {config.encoder} that the model was trained on; "
@@ -63,4 +68,4 @@ def load_network(folder: Path, encoder_folder: str | None = None, **options: Any
         raise InputError(
             f"damaged, or not made with this {CONFIG_FILE} ({error})", folder / WEIGHTS_FILE
         ) from None
-    return network.eval(), pieces_of(tokenizer)
+    return network.eval()

@@ -1,0 +1,80 @@
+"""From a mapping of nodes to the `Alignment` that users see."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from numforest.alignment.links import phrase_links, word_links
+from numforest.alignment.result import DIGITS, Alignment, Side, WordLinks
+from numforest.mapping import Mapping
+from numforest.models import Model, Scores, Sentence
+from numforest.models.interface import coverage
+
+
+class ScoredPair(NamedTuple):
+    """A pair with the model's work done, which `Aligner.decide` can align under any null cost and weight."""
+
+    source: Sentence
+    target: Sentence
+    scores: Scores
+    notes: list[str]
+
+
+def assemble(
+    id: str, pair: ScoredPair, mapping: Mapping, node_links: np.ndarray, min_score: float, model: Model
+) -> Alignment:
+    """Settle the phrase and word links. `node_links` are the mapping's own, then any added to them."""
+    source, target, scores, notes = pair
+    links = phrase_links(
+        node_links,
+        len(mapping.links),
+        scores.link_scores,
+        source.forest.spans,
+        target.forest.spans,
+        mapping.source_nodes,
+        mapping.target_nodes,
+    )
+    # Scores are reported rounded, and one that reads as the minimum must pass it.
+    least = min_score - 0.5 * 10**-DIGITS
+    linked, source_credits, target_credits = word_links(
+        links, scores.proposed, scores.word_scores, scores.word_likeness, least
+    )
+    if least > 0:
+        links = links[links["score"] >= least]
+        node_links = node_links[scores.link_scores[node_links[:, 0], node_links[:, 1]] >= least]
+    failures = [
+        f"the {name} has no parse and got a flat tree: {sentence.forest.fallback}"
+        for name, sentence in (("source", source), ("target", target))
+        if sentence.forest.fallback
+    ]
+    sources, targets = linked.nonzero()
+    return Alignment(
+        id=id,
+        status="fallback" if failures else "ok",
+        message="; ".join(failures + notes) or None,
+        source=_side(source, source_credits, scores.source_weights, mapping, is_source=True),
+        target=_side(target, target_credits, scores.target_weights, mapping, is_source=False),
+        cost=mapping.cost,
+        similarity=model.similarity(
+            float(coverage(source_credits, scores.source_weights.astype(np.float64))),
+            float(coverage(target_credits, scores.target_weights.astype(np.float64))),
+        ),
+        _links=links,
+        _node_links=node_links,
+        _word_links=WordLinks(sources, targets, scores.word_scores[linked], scores.word_likeness[linked]),
+    )
+
+
+def _side(
+    sentence: Sentence, credits: np.ndarray, weights: np.ndarray, mapping: Mapping, is_source: bool
+) -> Side:
+    return Side(
+        text=sentence.text,
+        tokens=sentence.tokens,
+        offsets=sentence.offsets,
+        credits=credits,
+        _weights=weights,
+        _forest=sentence.forest,
+        _mapping=mapping,
+        _is_source=is_source,
+    )

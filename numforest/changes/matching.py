@@ -1,0 +1,150 @@
+"""Pairing off spans of two aligned sentences, each word at most once."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+from numforest.changes.aligned import AlignedPair
+from numforest.text.spans import Link, Span
+
+
+class Match(NamedTuple):
+    source: Span
+    target: Span
+    score: float
+    copied: bool  # whether the words are the same, ignoring case
+
+
+class Matching(NamedTuple):
+    matches: list[Match]  # in source order
+    dropped: list[Span]  # the runs of source words in no match
+    added: list[Span]
+
+
+def match_phrases(pair: AlignedPair) -> Matching:
+    """Take copied phrases, copied words, reworded phrases, then whatever else word links join."""
+    matcher = _Matcher(pair)
+    other_phrases = matcher.take_copied_phrases()
+    other_words = matcher.take_copied_words()
+    matcher.take_reworded_phrases(other_phrases)
+    matcher.take_reworded_words(other_words)
+    return Matching(sorted(matcher.matches), matcher.source.free_runs(), matcher.target.free_runs())
+
+
+class _Words:
+    """The state of one side's words."""
+
+    def __init__(self, tokens: list[str]):
+        self.folded = [token.casefold() for token in tokens]
+        self.free = [True] * len(tokens)
+        self.partners: list[tuple[int, ...]] = [()] * len(tokens)  # by word links
+        self.copyable = [True] * len(tokens)  # free, and with no link to a different word
+
+    def are_free(self, span: Span) -> bool:
+        return all(self.free[span.start : span.end])
+
+    def take(self, span: Span) -> None:
+        start, end = span
+        self.free[start:end] = self.copyable[start:end] = [False] * (end - start)
+
+    def all_linked(self, span: Span) -> bool:
+        return all(self.partners[span.start : span.end])
+
+    def link_only_into(self, span: Span, opposite: Span) -> bool:
+        partners = self.partners[span.start : span.end]
+        return all(opposite.start <= partner < opposite.end for word in partners for partner in word)
+
+    def widened(self, span: Span, opposite: Span) -> Span:
+        """Extend `span` over the free neighbours that have a word link into `opposite`."""
+        start, end = span
+        while start > 0 and self._joins(start - 1, opposite):
+            start -= 1
+        while end < len(self.free) and self._joins(end, opposite):
+            end += 1
+        return Span(start, end)
+
+    def _joins(self, word: int, opposite: Span) -> bool:
+        return self.free[word] and any(
+            opposite.start <= partner < opposite.end for partner in self.partners[word]
+        )
+
+    def free_runs(self) -> list[Span]:
+        runs, start = [], 0
+        for free, words in groupby(self.free):
+            end = start + len(list(words))
+            if free:
+                runs.append(Span(start, end))
+            start = end
+        return runs
+
+
+class _Matcher:
+    def __init__(self, pair: AlignedPair):
+        self.pair = pair
+        self.source, self.target = source, target = _Words(pair.source.tokens), _Words(pair.target.tokens)
+        self.matches: list[Match] = []
+        for i, j in pair.word_links:
+            source.partners[i] += (j,)
+            target.partners[j] += (i,)
+            if source.folded[i] != target.folded[j]:
+                source.copyable[i] = target.copyable[j] = False
+
+    def take_copied_phrases(self) -> list[Link]:
+        """Take the largest linked phrases with the same words. Return the links that were no copies."""
+        free = self.source.free
+        return [
+            link
+            for link in self.pair.links  # A phrase comes before those inside it.
+            if free[link.source.start] and not self._take_if_copied(link.source, link.target, link.score)
+        ]
+
+    def take_copied_words(self) -> list[tuple[float, int, int]]:
+        """Take the word links between equal words. Return the others, each after its score."""
+        free = self.source.free
+        return [
+            (score, i, j)
+            for (i, j), score in zip(self.pair.word_links, self.pair.word_scores, strict=True)
+            if free[i] and not self._take_if_copied(Span(i, i + 1), Span(j, j + 1), score)
+        ]
+
+    def take_reworded_phrases(self, links: list[Link]) -> None:
+        """Take the largest links that no word link leaves. One with links inside needs all words linked."""
+        for index, (source, target, score, _) in enumerate(links):
+            if not (self.source.are_free(source) and self.target.are_free(target)):
+                continue
+            innermost = index + 1 == len(links) or links[index + 1].source.start >= source.end
+            if (
+                (innermost or (self.source.all_linked(source) and self.target.all_linked(target)))
+                and self.source.link_only_into(source, target)
+                and self.target.link_only_into(target, source)
+            ):
+                self._take(source, target, score)
+
+    def take_reworded_words(self, word_links: list[tuple[float, int, int]]) -> None:
+        """Take word links, surest first, each with the free neighbours that are linked into it."""
+        for score, i, j in sorted(word_links, reverse=True):
+            if not (self.source.free[i] and self.target.free[j]):
+                continue
+            source, target, size = Span(i, i + 1), Span(j, j + 1), 0
+            while size < (size := source.length + target.length):
+                source = self.source.widened(source, target)
+                target = self.target.widened(target, source)
+            self._take(source, target, score)
+
+    def _take_if_copied(self, source: Span, target: Span, score: float) -> bool:
+        (source_start, source_end), (target_start, target_end) = source, target
+        copied = (
+            self.source.folded[source_start:source_end] == self.target.folded[target_start:target_end]
+            and all(self.source.copyable[source_start:source_end])
+            and all(self.target.copyable[target_start:target_end])
+        )
+        if copied:
+            self._take(source, target, score)
+        return copied
+
+    def _take(self, source: Span, target: Span, score: float) -> None:
+        self.source.take(source)
+        self.target.take(target)
+        copied = (
+            self.source.folded[source.start : source.end] == self.target.folded[target.start : target.end]
+        )
+        self.matches.append(Match(source, target, score, copied))

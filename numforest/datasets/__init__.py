@@ -1,0 +1,1 @@
+"""The public corpora: their readers, splits and download."""

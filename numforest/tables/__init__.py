@@ -1,0 +1,1 @@
+"""Users' tables of pairs: their rows, separators and columns."""

@@ -1,0 +1,58 @@
+"""Telling a table's format from its first lines."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from numforest.errors import InputError
+from numforest.files import FilePath
+from numforest.tables.columns import MAX_TITLE_ROWS, names_sides
+from numforest.tables.rows import SEPARATORS
+
+_JSON_OBJECT = re.compile(r'\s*\{\s*"')
+_JSON_DOCUMENT = re.compile(r"\s*(\[\s*($|\{)|\{\s*$)")
+_QUOTED = re.compile(r'"[^"]*"')
+# Prose puts a space after its commas and semicolons, or digits on both sides.
+_BETWEEN_CELLS = {
+    "csv": re.compile(r'",|, *"",|, *""$|(?<!\d),(?! )|,(?![ \d])'),
+    "semicolons": re.compile(r'";|;(?! )'),
+}
+
+
+def detect_format(path: FilePath, sample: Sequence[str]) -> str:
+    """Name the format of a file, given its first lines that are not blank."""
+    if _JSON_DOCUMENT.match(sample[0]):
+        raise InputError("this is one JSON value; JSONL has one object on each line")
+    if 2 * sum(_JSON_OBJECT.match(line) is not None for line in sample) >= len(sample):
+        return "jsonl"
+    if format := _format_of_header(sample):
+        return format
+    votes = {name: sum(SEPARATORS[name] in line for line in sample) for name in ("tsv", "pipes")}
+    # Sentences often hold commas, and hardly ever a tab or |||.
+    named_csv = PurePath(str(path).lower().removesuffix(".gz")).suffix == ".csv"
+    if named_csv or 2 * max(votes.values()) <= len(sample):
+        bare = [_QUOTED.sub('""', line) for line in sample]
+        for name, pattern in _BETWEEN_CELLS.items():
+            count = sum(pattern.search(line) is not None for line in bare)
+            votes[name] = count if 2 * count >= len(sample) else 0
+    best = [name for name, count in votes.items() if count == max(votes.values()) > 0]
+    if len(best) > 1:
+        raise InputError(f"this could be {' or '.join(best)}; say which with --input-format")
+    if not best:
+        raise InputError(
+            "found no tab, ||| or comma that separates a source from a target; name the format with "
+            "--input-format, or give files of one sentence a line as --text-s and --text-t"
+        )
+    return best[0]
+
+
+def _format_of_header(sample: Sequence[str]) -> str | None:
+    for line in sample[:MAX_TITLE_ROWS]:
+        for format in ("tsv", "pipes", "csv", "semicolons"):
+            cells = line.split(SEPARATORS[format])
+            if names_sides(cells):
+                # TSV has no quoting, unless a quoted header shows that a spreadsheet or R wrote it.
+                return "quoted-tsv" if format == "tsv" and line.startswith('"') else format
+            if len(cells) > 1:
+                break
+    return None

@@ -1,0 +1,47 @@
+"""Stretches of a sequence, and links between two of them."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+
+class Span(NamedTuple):
+    """The tokens or characters from `start` up to, but without, `end`. It equals and prints as a pair."""
+
+    start: int
+    end: int
+
+    @property
+    def length(self) -> int:
+        return self.end - self.start
+
+    @property
+    def indices(self) -> range:
+        return range(self.start, self.end)
+
+    def holds(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+    def __repr__(self) -> str:
+        return f"({self.start}, {self.end})"
+
+
+class Link(NamedTuple):
+    """Two phrases that correspond, as spans of tokens."""
+
+    source: Span
+    target: Span
+    score: float
+    compositional: bool  # False for a link that the two trees forbid, such as a moved phrase's
+
+
+# A third of the time of `Span(*pair)`, which counts when every token has one.
+_from_pair = partial(tuple.__new__, Span)
+
+
+def as_spans(pairs: Iterable[Sequence[int]]) -> list[Span]:
+    """Turn `(start, end)` pairs into spans."""
+    return list(map(_from_pair, pairs))

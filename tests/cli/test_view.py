@@ -1,0 +1,70 @@
+import csv
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from numforest.cli import main
+from tests.view.records import failed, painter, word_for_word
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(command, records, *arguments):
+        (tmp_path / "results.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
+        return CliRunner().invoke(main, [command, "results.jsonl", *arguments], catch_exceptions=False)
+
+    return run
+
+
+def test_rewordings_are_counted(run):
+    records = [word_for_word("Big 5", "Large 6"), painter(), failed(), painter(), painter()]
+    records += [word_for_word("big", "large")] * 3
+    records[1]["changes"][3]["score"] = 0.45
+    assert run("phrases", records).stdout.splitlines() == [
+        "source\ttarget\tcount\tmean_score\tsource_label\ttarget_label\tflags",
+        "big\tlarge\t4\t0.75\tX\tX\t",
+        "passed away\tdied\t3\t0.65\tVP\tVBD\t",
+        "5\t6\t1\t0.75\tX\tX\tnumber",
+    ]
+    assert len(run("phrases", records, "--min-count", "4").stdout.splitlines()) == 2
+
+
+@pytest.mark.parametrize(("name", "delimiter"), [("table.tsv", "\t"), ("table.csv", ",")])
+def test_no_cell_is_a_formula(run, tmp_path, name, delimiter):
+    cells = ["=1+1", "+A1", "-2", "@SUM(A1)", "\t=1", '"=1"', "a\n=1", "a,b"]
+    run("phrases", [word_for_word([cell], ["word"]) for cell in cells], "-o", name)
+    _, *rows = csv.reader((tmp_path / name).read_text().splitlines(), delimiter=delimiter)
+    assert {row[0] for row in rows} == {"'=1+1", "'+A1", "'-2", "'@SUM(A1)", "'=1", '"=1"', "a =1", "a,b"}
+
+
+def test_a_page_needs_only_the_fixed_keys(run):
+    record = painter()
+    del record["source"]["overruled"]
+    page = run("view", [record]).stdout
+    assert "<title>results.jsonl</title>" in page and '"reworded",[3,5],[3,4]' in page
+
+
+def test_one_pair_as_svg(run, tmp_path):
+    records = [painter(id="a"), word_for_word("Bees hum", "Bees buzz", id="b")]
+    assert "choose one with --pair" in run("view", records, "-o", "pair.svg").stderr
+    assert "no pair has the id 'c'" in run("view", records, "--pair", "c").stderr
+    assert run("view", records, "--pair", "b", "-o", "pair.svg").exit_code == 0
+    assert ">buzz</text>" in (tmp_path / "pair.svg").read_text()
+
+
+@pytest.mark.parametrize("command", ["view", "phrases"])
+@pytest.mark.parametrize(
+    "damage",
+    [{"tree": "(S (N a)"}, {"tree": "(S (N a))"}, {"overruled": [3]}, {"offsets": []}],
+    ids=str,
+)
+def test_a_damaged_record_leaves_the_old_output(run, tmp_path, command, damage):
+    (tmp_path / "out").write_text("old")
+    record = painter()
+    record["source"] |= damage
+    result = run(command, [painter(), record], "-o", "out")
+    assert result.exit_code == 1 and result.stderr.startswith("Error: results.jsonl")
+    assert (tmp_path / "out").read_text() == "old"
