@@ -37,6 +37,10 @@ def _spans(array: np.ndarray) -> list[Span]:
     return as_spans(array.tolist())
 
 
+def _listed(spans: list[Span]) -> list[list[int]]:
+    return [[span.start, span.end] for span in spans]  # Twice as fast as `list`, which iterates a subclass.
+
+
 def _rounded(array: np.ndarray) -> list[float]:
     return array.astype(np.float64).round(DIGITS).tolist()
 
@@ -105,9 +109,9 @@ class Side:
         return {
             "text": self.text,
             "tokens": list(self.tokens),
-            "offsets": list(map(list, self.offsets)),
+            "offsets": _listed(self.offsets),
             "tree": self.brackets,
-            "overruled": list(map(list, self.overruled)),
+            "overruled": _listed(self.overruled),
             "weights": self.weights,
         }
 
@@ -188,14 +192,14 @@ class Alignment:
             "target": self.target.to_dict(),
             "links": [
                 {
-                    "source": list(source),
-                    "target": list(target),
+                    "source": [source.start, source.end],
+                    "target": [target.start, target.end],
                     "score": score,
                     "compositional": compositional,
                 }
                 for source, target, score, compositional in self.links
             ],
-            "unaligned": {name: list(map(list, spans)) for name, spans in self.unaligned._asdict().items()},
+            "unaligned": {name: _listed(spans) for name, spans in self.unaligned._asdict().items()},
             "word_links": list(map(list, self.word_links)),
             "word_scores": list(self.word_scores),
             "word_likeness": self.word_likeness,

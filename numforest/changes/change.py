@@ -20,8 +20,8 @@ class Change(NamedTuple):
     def to_dict(self) -> dict[str, Any]:
         return {
             "kind": self.kind,
-            "source": self.source and list(self.source),
-            "target": self.target and list(self.target),
+            "source": self.source and [self.source.start, self.source.end],
+            "target": self.target and [self.target.start, self.target.end],
             "source_text": self.source_text,
             "target_text": self.target_text,
             "score": self.score,

@@ -43,7 +43,7 @@ class _Words:
         return all(self.free[span.start : span.end])
 
     def take(self, span: Span) -> None:
-        start, end = span
+        start, end = span.start, span.end
         self.free[start:end] = self.copyable[start:end] = [False] * (end - start)
 
     def all_linked(self, span: Span) -> bool:
@@ -117,7 +117,7 @@ class _Matcher:
                 and self.source.link_only_into(source, target)
                 and self.target.link_only_into(target, source)
             ):
-                self._take(source, target, score)
+                self._take_words(source, target, score)
 
     def take_reworded_words(self, word_links: list[tuple[float, int, int]]) -> None:
         """Take word links, surest first, each with the free neighbours that are linked into it."""
@@ -128,23 +128,24 @@ class _Matcher:
             while size < (size := source.length + target.length):
                 source = self.source.widened(source, target)
                 target = self.target.widened(target, source)
-            self._take(source, target, score)
+            self._take_words(source, target, score)
 
     def _take_if_copied(self, source: Span, target: Span, score: float) -> bool:
-        (source_start, source_end), (target_start, target_end) = source, target
+        before, after = slice(source.start, source.end), slice(target.start, target.end)
         copied = (
-            self.source.folded[source_start:source_end] == self.target.folded[target_start:target_end]
-            and all(self.source.copyable[source_start:source_end])
-            and all(self.target.copyable[target_start:target_end])
+            self.source.folded[before] == self.target.folded[after]
+            and all(self.source.copyable[before])
+            and all(self.target.copyable[after])
         )
         if copied:
-            self._take(source, target, score)
+            self._take(Match(source, target, score, copied=True))
         return copied
 
-    def _take(self, source: Span, target: Span, score: float) -> None:
-        self.source.take(source)
-        self.target.take(target)
-        copied = (
-            self.source.folded[source.start : source.end] == self.target.folded[target.start : target.end]
-        )
-        self.matches.append(Match(source, target, score, copied))
+    def _take_words(self, source: Span, target: Span, score: float) -> None:
+        before, after = slice(source.start, source.end), slice(target.start, target.end)
+        self._take(Match(source, target, score, self.source.folded[before] == self.target.folded[after]))
+
+    def _take(self, match: Match) -> None:
+        self.source.take(match.source)
+        self.target.take(match.target)
+        self.matches.append(match)

@@ -8,13 +8,13 @@ from typing import Any
 import click
 
 from numforest import __version__
-from numforest.errors import InputError
+from numforest.cli.failures import reported_plainly
 
 COMMANDS = ["align", "parse", "view", "phrases", "eval", "tune", "train", "edits", "classify"]
 
 
 class _Commands(click.Group):
-    """Loads a subcommand only when it is wanted, and turns users' errors into one line."""
+    """Loads a subcommand only when it is wanted."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return COMMANDS
@@ -23,17 +23,8 @@ class _Commands(click.Group):
         return import_module(f"numforest.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with reported_plainly():
             return super().invoke(ctx)
-        except BrokenPipeError:
-            # The reader has all it wants. Python would otherwise complain while flushing at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
-        except InputError as error:
-            raise click.ClickException(str(error)) from None
-        except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            raise click.ClickException(f"{place}{error.strerror or error}") from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

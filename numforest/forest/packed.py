@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import accumulate, chain
 from os import PathLike
 from typing import Any
@@ -135,13 +136,10 @@ class Forest:
     def flat(cls, tokens: Iterable[str], label: str = "X") -> "Forest":
         """Return a root over one leaf per token, all labelled `label`."""
         tokens = _strings(tokens, "tokens")
-        n = len(tokens)
-        if not n:
-            return cls.from_alternatives([], [], [])
-        spans = [(word, word + 1) for word in range(n)] + [(0, n)]
-        return cls(
-            tokens, [label] * (n + 1), spans, range(n + 2), [0] * (n + 1) + [n], range(n), [0.0] * (n + 1)
-        )
+        shape = _flat_shape(len(tokens))
+        forest = object.__new__(cls)
+        vars(forest).update(vars(shape), tokens=tokens, labels=_strings([label] * shape.n_nodes, "labels"))
+        return forest
 
     @classmethod
     def join(cls, forests: Iterable["Forest"], label: str = "ROOT") -> "Forest":
@@ -274,6 +272,17 @@ class Forest:
 
     def __repr__(self) -> str:
         return f"<Forest of {len(self.tokens)} tokens, {self.n_nodes} nodes, {self.n_edges} alternatives>"
+
+
+@lru_cache(maxsize=256)
+def _flat_shape(n_words: int) -> Forest:
+    """Return a flat tree whose arrays all others of its length can share, since they are read-only."""
+    nodes = [("", word, word + 1) for word in range(n_words)]
+    alternatives: list[Alternative] = [(word, (), 0.0) for word in range(n_words)]
+    if n_words:
+        nodes.append(("", 0, n_words))
+        alternatives.append((n_words, range(n_words), 0.0))
+    return Forest.from_alternatives([""] * n_words, nodes, alternatives)
 
 
 def _strings(values: Iterable[str], name: str) -> list[str]:
