@@ -1,4 +1,4 @@
-"""Text to tokens, in the conventions of the English treebanks.
+"""Text to tokens. English follows the conventions of its treebanks.
 
 ICU finds the words; the patterns here only say where the treebanks differ.
 """
@@ -28,14 +28,18 @@ _ABBREVIATION = re.compile(r"(?<![\w.'’])(?:(?:[^\W\d]{1,2}\.)+[^\W\d]|[A-Z][a
 _WORD = re.compile(r"\S+")
 
 
-def tokenize(text: str) -> list[Span]:
-    """Return each token's place in `text`, in code points. Only whitespace is left out."""
-    cuts = set(accumulate(map(len, WordBreaker(text, "en")), initial=0))
-    cuts.update(clitic.start() for clitic in _CLITIC.finditer(text))
+def tokenize(text: str, language: str = "en") -> list[Span]:
+    """Return each token's place in `text`, in code points. Only whitespace is left out.
+
+    `language` is a code such as "de". Only English has its clitics split off.
+    """
+    cuts = set(accumulate(map(len, WordBreaker(text, language)), initial=0))
+    if language == "en":
+        cuts.update(clitic.start() for clitic in _CLITIC.finditer(text))
     for token in _ONE_TOKEN.finditer(text):
         cuts.difference_update(range(token.start() + 1, token.end()))
     if abbreviations := list(_ABBREVIATION.finditer(text)):
-        ends = sentence_ends(text)
+        ends = sentence_ends(text, language)
         cuts.difference_update(word.end() - 1 for word in abbreviations if word.end() not in ends)
     return as_spans(
         [word.span() for start, end in pairwise(sorted(cuts)) for word in _WORD.finditer(text, start, end)]

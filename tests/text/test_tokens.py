@@ -30,6 +30,8 @@ def words(text):
         ),
         ("it 's fine , they 're here", "it 's fine , they 're here"),
         ("Zoe\u0308’s hat", "Zoe\u0308 ’s hat"),
+        ('She said, "I met Tom. He left."', 'She said , " I met Tom . He left . "'),
+        ("(I met Tom. He left.)", "( I met Tom . He left . )"),
         ("R&D rose 5% -- twice", "R&D rose 5 % -- twice"),
         ("tea\u00a0 is\t\tready", "tea is ready"),
     ],
@@ -64,6 +66,39 @@ def test_only_whitespace_is_lost_and_sentences_tile_the_tokens(text):
 )
 def test_sentences(text, expected):
     assert sentence_spans(text, tokenize(text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "marked"),
+    [
+        ("en", "Take three things: 1. a hat, 2. a map and 3. a rope.| Then go."),
+        ("en", "Steps: 1. Open it.| 2. Close it.| See section 3.| That is all."),
+        ("en", "4.1. Fees are due."),
+        ("en", "It costs 5 €.| We left."),
+        ("en", "Fees|\n\nThey are monthly."),
+        ("en", "Fees|\r\n\r\nThey are\r\nmonthly."),
+        ("en", 'She said, "I met Tom.| He left."| We sat.'),
+        ("en", '"Why?" he asked.| Nobody knew.'),
+        ("en", 'He said "go.| Then he went.| "Yes," she said.'),
+        ("en", "Call os.Path now."),
+        ("en", "Plan B\u00a0.| It failed."),
+        ("de", "Am 3. Mai kam z.B. Dr. Müller.| Übermorgen geht er."),
+        ("ru", "Он пришёл в 1990 г. в Москву.| А. С. Пушкин ушёл."),
+        ("zh", "我来了。|我们走吧！|好吗？"),
+        ("hi", "यह है।| वह है।"),
+    ],
+)
+def test_sentences_end_at_the_bars(language, marked):
+    text = marked.replace("|", "")
+    offsets = tokenize(text, language)
+    spans = sentence_spans(text, offsets, language)
+    found = [text[offsets[start].start : offsets[end - 1].end] for start, end in spans]
+    assert found == [sentence.strip() for sentence in marked.split("|")]
+
+
+def test_only_english_has_clitics():
+    assert len(tokenize("Geht's gut", "de")) == 2
+    assert len(tokenize("That's good", "en")) == 3
 
 
 @settings(deadline=None, derandomize=True)
