@@ -1,59 +1,196 @@
-"""Opening users' files: plain, gzipped or standard input, as UTF-8."""
+"""Reading users' files: plain, gzipped or standard input, in any usual encoding and with any line ends."""
 
+import codecs
 import gzip
 import io
 import json
+import logging
+import mimetypes
+import os
+import re
+import stat
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from itertools import chain
+from functools import cache
+from itertools import chain, islice
 from os import PathLike
-from pathlib import Path
 from typing import Any, BinaryIO, TypeVar, cast
 
+from numforest.decoding import identify, is_plain_ascii
 from numforest.errors import InputError
+from numforest.saving import replacing
 
 FilePath = str | PathLike[str]
 Stored = TypeVar("Stored")
 
+DAMAGED = "this is not UTF-8 text, nor in the encoding of the rest; save the file as UTF-8"
+
+_BLOCK = 1 << 13  # bytes
+_SAMPLE_BLOCKS = 24  # from which the encoding is told
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_BINARY_NAMES = {
+    "application/pdf": "a PDF; take its text out first, for example with pdftotext",
+    "application/gzip": "a gzip stream; pipe it through gunzip",
+    "application/vnd.apache.parquet": "a Parquet table, which only --pairs reads",
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": "an Excel workbook, "
+    "which only --pairs reads",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "a Word document (.docx), "
+    "which `numforest diff` and `numforest check` read",
+    "application/octet-stream": "a binary file",
+}
+
+
+class Overlong(str):
+    """The start of a line that was too long to keep."""
+
+
+class Watch:
+    """Notices a change to any of some files. Moving or deleting an open file does no harm."""
+
+    def __init__(self, paths: Iterable[FilePath]):
+        self._stamps = {path: _stamp(path) for path in paths}
+
+    def check(self) -> None:
+        for path, stamp in self._stamps.items():
+            if stamp and _stamp(path) not in (stamp, None):
+                raise InputError("the file changed while it was being read", path)
+
+
+def _stamp(path: FilePath) -> tuple[int, ...] | None:
+    try:
+        status = os.fstat(sys.stdin.fileno()) if str(path) == "-" else os.stat(path)
+    except OSError:
+        return None
+    return (status.st_ino, status.st_size, status.st_mtime_ns) if stat.S_ISREG(status.st_mode) else None
+
 
 @contextmanager
 def open_bytes(path: FilePath) -> Iterator[BinaryIO]:
-    """Open `path` for reading. `-` is standard input, and a name ending in `.gz` is unpacked."""
+    """Open `path` for reading. `-` is standard input, and a gzip file is unpacked."""
     if str(path) == "-":
         yield sys.stdin.buffer
         return
     try:
-        with gzip.open(path) if str(path).lower().endswith(".gz") else open(path, "rb") as stream:
-            yield cast(BinaryIO, stream)
+        with open(path, "rb") as stream:
+            is_packed = stream.peek(2).startswith(b"\x1f\x8b") or str(path).lower().endswith(".gz")
+            yield cast(BinaryIO, gzip.GzipFile(fileobj=stream)) if is_packed else stream
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise InputError(f"not a whole gzip file ({error})", path) from None
+
+
+def byte_blocks(path: FilePath) -> Iterator[bytes]:
+    """Yield a file's content, none of it from after a change to the file."""
+    watch = Watch([path])
+    with open_bytes(path) as stream:
+        while True:
+            block = stream.read(_BLOCK)
+            watch.check()
+            if not block:
+                return
+            yield block
 
 
 def numbered_lines(path: FilePath, errors: str = "strict") -> Iterator[tuple[int, str]]:
     """Yield each line's number, from 1, and its text without the line end or a byte-order mark.
 
-    With `errors="surrogateescape"`, bytes that are not UTF-8 spoil only their own line.
+    With `errors="surrogateescape"`, bytes that cannot be decoded spoil only their own line.
     """
-    with open_bytes(path) as stream:
-        first = stream.readline()
-        if first.startswith((b"\xff\xfe", b"\xfe\xff", b"\x1f\x8b", b"PK\x03\x04")) or first.count(0) > 1:
-            raise InputError("this is not UTF-8 text; save it as UTF-8, and name a gzip file *.gz", path, 1)
-        # A carriage return ends a line only in a file without line feeds; elsewhere it would shift lines.
-        lines = chain([first], stream) if first.endswith(b"\n") else io.BytesIO(first.replace(b"\r", b"\n"))
-        for number, line in enumerate(lines, 1):
-            try:
-                yield number, line.decode("utf-8", errors).lstrip("\ufeff").rstrip("\r\n")
-            except UnicodeDecodeError:
-                raise InputError("this is not UTF-8 text; save the file as UTF-8", path, number) from None
+    return decoded_lines(byte_blocks(path), path, errors)
+
+
+def decoded_lines(
+    blocks: Iterable[bytes], path: FilePath, errors: str = "strict", longest: int = sys.maxsize
+) -> Iterator[tuple[int, str]]:
+    """`numbered_lines` for bytes that are already being read. A line past `longest` comes as `Overlong`."""
+    number = 0
+    try:
+        for number, line in enumerate(_lines(_line_feeds(_decoded(iter(blocks), path)), longest), 1):
+            if errors == "strict" and is_damaged(line):
+                raise InputError(DAMAGED, path, number)
+            yield number, line
+    except UnicodeError:
+        raise InputError(f"the text is damaged or cut short after line {number}", path) from None
+
+
+def is_damaged(text: str) -> bool:
+    return not text.isascii() and _SURROGATE.search(text) is not None
+
+
+def mark_damage(text: str) -> str:
+    """Return `text` with a replacement mark wherever it is damaged."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def _decoded(blocks: Iterator[bytes], path: FilePath) -> Iterator[str]:
+    """The encoding is told where it first matters, which may be far into the file."""
+    for position, block in enumerate(blocks):
+        if block.isascii() if position else is_plain_ascii(block):
+            yield block.decode()
+            continue
+        sample = b"".join([block, *islice(blocks, _SAMPLE_BLOCKS - 1)])
+        encoding, media_type = identify(sample)
+        if encoding is None and not position:
+            kind = (
+                _BINARY_NAMES.get(media_type)
+                or f"a {mimetypes.guess_extension(media_type) or media_type} file"
+            )
+            raise InputError(f"expected text, but this is {kind}", path)
+        if encoding and not encoding.startswith(("utf", "ascii")):
+            _say_once(f"{path} is not UTF-8, and is read as {encoding}.")
+        yield from codecs.iterdecode(chain([sample], blocks), encoding or "utf-8", "surrogateescape")
+
+
+@cache
+def _say_once(notice: str) -> None:
+    logging.getLogger("numforest").warning(notice)
+
+
+def _line_feeds(texts: Iterator[str]) -> Iterator[str]:
+    """A carriage return ends a line only where that is the file's habit; elsewhere it would shift lines."""
+    for text in texts:
+        if text.count("\r", 0, -1) - text.count("\r\n") > text.count("\n"):
+            translator = io.IncrementalNewlineDecoder(None, translate=True)
+            yield from map(translator.decode, chain([text], texts))
+            yield translator.decode("", final=True)
+        else:
+            yield text
+            if "\n" in text:
+                yield from texts
+
+
+def _lines(texts: Iterable[str], longest: int) -> Iterator[str]:
+    begun: list[str] = []  # the pieces of a line whose end is still to come
+    length = 0
+    for text in texts:
+        *ended, rest = text.split("\n")
+        if ended:
+            too_long = length + len(ended[0]) > longest
+            yield Overlong(begun[0]) if too_long else _bare("".join([*begun, ended[0]]))
+            yield from map(_bare, ended[1:])
+            begun, length = [], 0
+        if rest and length <= longest:
+            begun.append(rest)
+            length += len(rest)
+    if begun:
+        yield Overlong(begun[0]) if length > longest else _bare("".join(begun))
+
+
+def _bare(line: str) -> str:
+    return line.lstrip("\ufeff").rstrip("\r")
+
+
+def write_text(path: FilePath, text: str) -> None:
+    """Write a whole file as UTF-8. One that is there is kept if this fails."""
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
 
 
 def write_versioned(path: FilePath, stored: Any, version: int) -> None:
     """Write a dataclass as JSON, with its format's version."""
-    text = json.dumps({"format": version, **asdict(stored)}, indent=1, ensure_ascii=False)
-    Path(path).write_text(text + "\n", encoding="utf-8")
+    write_text(path, json.dumps({"format": version, **asdict(stored)}, indent=1, ensure_ascii=False) + "\n")
 
 
 def read_versioned(path: FilePath, build: Callable[..., Stored], version: int, kind: str) -> Stored:

@@ -23,16 +23,23 @@ def with_id(position: int, pair: Any) -> tuple[Any, ...]:
     return (*pair, str(position))[:3]
 
 
-def chunked(items: Iterable[Item], size: Callable[[Item], int] = lambda item: 0) -> Iterator[list[Item]]:
-    """Cut `items` into lists, bounded in length and in total `size`."""
+def chunked(
+    items: Iterable[Item], size: Callable[[Item], int] = lambda item: 0, most_size: int | None = None
+) -> Iterator[list[Item]]:
+    """Cut `items` into lists, bounded in length and in total `size`. A failure comes after all before it."""
     chunk: list[Item] = []
     total = 0
-    for item in items:
-        chunk.append(item)
-        total += size(item)
-        if len(chunk) == CHUNK_PAIRS or total >= CHUNK_CHARACTERS:
+    try:
+        for item in items:
+            chunk.append(item)
+            total += size(item)
+            if len(chunk) == CHUNK_PAIRS or total >= (most_size or CHUNK_CHARACTERS):
+                yield chunk
+                chunk, total = [], 0
+    except Exception:
+        if chunk:
             yield chunk
-            chunk, total = [], 0
+        raise
     if chunk:
         yield chunk
 
@@ -45,11 +52,11 @@ def tasks(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Cal
 def in_order(
     submit: Callable[[Item], Future[Result]], items: Iterable[Item], in_flight: Callable[[], int]
 ) -> Iterator[Result]:
-    """Like `Executor.map`, which would read all of `items` at once."""
+    """Like `Executor.map`, which would read all of `items` at once. A failure comes after all before it."""
     pending: deque[Future[Result]] = deque()
     try:
-        for item in items:
-            pending.append(submit(item))
+        for submitted in _futures(submit, items):
+            pending.append(submitted)
             while pending and (pending[0].done() or len(pending) >= in_flight()):
                 yield pending.popleft().result()
         while pending:
@@ -57,3 +64,13 @@ def in_order(
     finally:
         for future in pending:
             future.cancel()
+
+
+def _futures(submit: Callable[[Item], Future[Result]], items: Iterable[Item]) -> Iterator[Future[Result]]:
+    try:
+        for item in items:
+            yield submit(item)
+    except Exception as error:
+        failure: Future[Result] = Future()
+        failure.set_exception(error)
+        yield failure

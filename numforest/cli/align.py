@@ -14,12 +14,12 @@ from numforest.cli.options import (
     pop_layout,
     table_options,
 )
-from numforest.cli.output import check_output, is_regular
+from numforest.cli.output import is_regular
+from numforest.cli.run_options import FORMAT_OF_SUFFIX, pop_run_options, run_options
 
 if TYPE_CHECKING:
     from numforest.runs.inputs import Corpus
 
-_FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".html": "html", ".pharaoh": "pharaoh"}
 _FILE_NAME = re.compile(r"\S+\.(txt|tsv|csv|jsonl|xml|egret|mrg|gz)", re.IGNORECASE)
 _WAYS_IN = "two sentences, --pairs, --text-s with --text-t, or --forest-s with --forest-t"
 
@@ -44,17 +44,8 @@ _WAYS_IN = "two sentences, --pairs, --text-s with --text-t, or --forest-s with -
 )
 @output_option
 @aligner_options
-@click.option(
-    "--jobs", type=click.IntRange(min=1), help="Most processes to use (default: by the cores, up to 8)."
-)
-@click.option(
-    "--threads", type=click.IntRange(min=1), help="Threads, shared by the processes (default: all cores)."
-)
-@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
-@click.option("--resume", is_flag=True, help="Continue the interrupted run that wrote -o.")
-def command(
-    output: str, format: str | None, jobs: int | None, scheduler: str | None, resume: bool, **options: Any
-) -> None:
+@run_options
+def command(**options: Any) -> None:
     """Align the phrases of two sentences, or of every pair in a corpus.
 
     \b
@@ -66,23 +57,16 @@ def command(
     Any input may be gzipped, or - for standard input. Every pair gets its entry, in order;
     the exit status is 3 if some entries are errors.
     """
+    from numforest.alignment.aligner import Recipe
     from numforest.cli.run import run
+    from numforest.runs.job import AlignJob
+    from numforest.runs.writers import writer
 
     corpus = _pop_corpus(options)
-    format = format or _FORMAT_OF_SUFFIX.get(os.path.splitext(output)[1].lower(), "text")
-    if jobs and scheduler:
-        raise click.UsageError("--jobs is for this machine; a Dask cluster's size is set when it is started")
-    if resume and format == "html":
-        raise click.UsageError("a page cannot be resumed; write jsonl, then run `numforest view`")
-    if resume and not (corpus.paths and all(map(is_regular, [output, *corpus.paths]))):
-        raise click.UsageError("--resume needs -o FILE, and input files that can be read again, not a pipe")
-    check_output(output, [*corpus.paths, options["settings"]])
-    if scheduler:  # The cluster's own threads fill its cores.
-        options["threads"] = options["threads"] or 1
-    try:
-        statuses = run(make_aligner(**options), corpus, output, format, jobs, scheduler, resume)
-    except KeyboardInterrupt:
-        raise click.exceptions.Exit(130) from None
+    how = pop_run_options(options, corpus, FORMAT_OF_SUFFIX | {".pharaoh": "pharaoh"})
+    aligner = make_aligner(**options)
+    job = AlignJob(Recipe.of(aligner), writer(how.format, how.width, how.colour))
+    statuses = run(job, aligner, corpus, how)
     if statuses["error"]:
         raise click.exceptions.Exit(3)
 

@@ -2,14 +2,22 @@
 
 import errno
 import os
-import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
 from numforest.errors import InputError
+from numforest.runs.outputs import check_not_unfinished, whole_or_nothing
+from numforest.saving import sole_writer
+
+# Names that promise some kind of content. Any other, such as .txt or .out, may hold anything.
+_TELLING_SUFFIXES = frozenset(
+    ".json .jsonl .ndjson .csv .tsv .html .htm .svg .xml .yaml .yml .pharaoh .pdf .png .jpg .jpeg "
+    ".docx .doc .xlsx .xls .ods .parquet .npy .npz .pkl .sqlite .db".split()
+)
+_PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
 
 def is_regular(path: str) -> bool:
@@ -19,11 +27,20 @@ def is_regular(path: str) -> bool:
     return os.path.isfile(path) or not os.path.exists(path)
 
 
+def choose_format(path: str, asked: str | None, of_suffix: Mapping[str, str], default: str) -> str:
+    """Return the format `asked` for, or else the one that `path` names. Refuse a name that none can keep."""
+    suffix = Path(path).suffix.lower()
+    if asked is None and suffix in _TELLING_SUFFIXES - of_suffix.keys():
+        possible = ", ".join([*of_suffix, ".txt"])
+        raise InputError(f"this command writes no {suffix}; end the name in one of {possible}", path)
+    return asked or of_suffix.get(suffix, default)
+
+
 def check_output(path: str, inputs: Iterable[str | None] = ()) -> None:
     """Refuse, before any work is done, an output that is also an input or cannot be written."""
     if not is_regular(path):
         return
-    if path.lower().endswith(".gz"):
+    if path.lower().endswith(_PACKED_SUFFIXES):
         raise InputError("output is not compressed; leave out -o and pipe it through gzip", path)
     folder = os.path.dirname(os.path.realpath(path))
     if not os.path.isdir(folder):
@@ -48,13 +65,10 @@ def open_output(path: str, inputs: Iterable[str | None] = ()) -> Iterator[TextIO
         with open(path, "a", encoding="utf-8", newline="") as stream:
             yield stream
     else:
-        final = Path(path).resolve()
-        draft = final.with_name(f".{final.name}.{os.getpid()}.part")
-        try:
-            with draft.open("w", encoding="utf-8", newline="") as stream:
+        with sole_writer(path):
+            check_not_unfinished(Path(path), "finish it with --resume, delete it, or choose another file")
+            with (
+                whole_or_nothing(Path(path)) as draft,
+                draft.open("w", encoding="utf-8", newline="") as stream,
+            ):
                 yield stream
-            if final.exists():
-                shutil.copymode(final, draft)
-            draft.replace(final)
-        finally:
-            draft.unlink(missing_ok=True)

@@ -1,10 +1,11 @@
 """The inputs of a run, as one stream of raw pairs that are cheap to read and to send to a worker."""
 
+import hashlib
 import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from numforest.files import open_bytes
 from numforest.formats import RawForest, split_forests
@@ -83,3 +84,12 @@ class ParallelForests:
 
 # The repr of each says how its files are read, but not where they are: a resumed run may find them elsewhere.
 Corpus = OnePair | Table | ParallelTexts | ParallelForests
+
+
+def describe_inputs(corpus: Corpus) -> dict[str, Any]:
+    """Return what a journal keeps of a run's input, by the names that a refusal will use."""
+    digests = []
+    for path in corpus.paths:
+        with open(path, "rb") as stream:
+            digests.append(hashlib.file_digest(stream, "sha256").hexdigest())
+    return {"input": digests, "input options": repr(corpus)}

@@ -1,9 +1,10 @@
 """A worker's task: a chunk of raw pairs to finished output."""
 
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from numforest.alignment import Alignment
 from numforest.alignment.aligner import Recipe
@@ -13,7 +14,7 @@ from numforest.runs.writers import Writer
 
 
 class Finished(NamedTuple):
-    """A chunk's output."""
+    """A chunk's output. `statuses` counts each of its pairs once, a failed one as "error"."""
 
     data: bytes
     statuses: Counter[str]
@@ -21,11 +22,28 @@ class Finished(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Job:
+class Job(ABC):
     """Turns raw pairs into finished output. All that holds the GIL is in here, and so in the workers."""
 
     recipe: Recipe
+
+    statuses: ClassVar[tuple[str, ...]] = ("ok", "error")  # as the closing count lists them
+    chunk_characters: ClassVar[int | None] = None  # for a job that is slow on long texts
+
+    @property
+    def signature(self) -> str:
+        """All that decides the output, besides the input and the format. A resumed run must have the same."""
+        return self.recipe.signature
+
+    @abstractmethod
+    def __call__(self, chunk: Sequence[RawPair]) -> Finished: ...
+
+
+@dataclass(frozen=True)
+class AlignJob(Job):
     write: Writer
+
+    statuses = ("ok", "fallback", "error")
 
     def __call__(self, chunk: Sequence[RawPair]) -> Finished:
         built = [_build(pair) for pair in chunk]
@@ -35,7 +53,11 @@ class Job:
         return Finished(
             "".join(map(self.write, alignments)).encode(errors="replace"),
             Counter(alignment.status for alignment in alignments),
-            [_describe(pair, a) for pair, a in zip(chunk, alignments, strict=True) if a.status == "error"],
+            [
+                describe_error(pair, a.message)
+                for pair, a in zip(chunk, alignments, strict=True)
+                if a.status == "error"
+            ],
         )
 
 
@@ -51,9 +73,9 @@ def _build(pair: RawPair) -> tuple[Any, Any, str] | Alignment:
     return pair.source, pair.target, pair.id
 
 
-def _describe(pair: RawPair, failed: Alignment) -> str:
+def describe_error(pair: RawPair, message: str | None) -> str:
     place = "" if isinstance(pair, ParsedPair) or not pair.line else f" (line {pair.line})"
-    return f"pair {pair.id!r}{place}: {failed.message}"
+    return f"pair {pair.id!r:.100}{place}: {message}"
 
 
 def characters(pair: RawPair) -> int:

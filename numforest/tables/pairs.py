@@ -10,9 +10,9 @@ from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple, TypeVar
 
 from numforest.errors import InputError
-from numforest.files import FilePath, numbered_lines
+from numforest.files import DAMAGED, FilePath, is_damaged, mark_damage, numbered_lines
 from numforest.tables.columns import Extra, Layout, Plan, match_headings, plan_table
-from numforest.tables.rows import SEPARATORS, Line, Row, is_damaged, printable, split_rows
+from numforest.tables.rows import SEPARATORS, Line, Row, split_rows
 from numforest.tables.separators import detect_format
 
 __all__ = ["Layout", "Pair", "checked", "in_step", "read_pairs", "read_parallel"]
@@ -119,8 +119,8 @@ def _pair_of_row(position: int, row: Row, plan: Plan, extra: Extra, separator: s
         problem = f"expected {plan.width} columns separated by {separator!r}, found {len(cells)}"
     if problem:
         own_id = cells[0].strip() if columns.get("id") == 0 and len(cells) > 1 else ""
-        text = printable(separator.join(cells))
-        return Pair(printable(own_id) or str(position), text, "", row.line, problem=problem)
+        text = mark_damage(separator.join(cells))
+        return Pair(mark_damage(own_id) or str(position), text, "", row.line, problem=problem)
     own_id = cells[columns["id"]].strip() if "id" in columns else ""
     more = tuple(cells[columns[role]].strip() for role in extra)
     source, target = cells[columns["source"]], cells[columns["target"]]
@@ -143,7 +143,7 @@ def _read_objects(lines: Iterator[Line], layout: Layout, extra: Extra) -> Iterat
         pair_id = str(position) if own_id in (None, "") else str(own_id)
         problem = "not a JSON object" if fields is None else _missing_field(fields, keys, extra)
         if fields is None or problem:
-            yield Pair(printable(pair_id), printable(text), "", number, problem=printable(problem))
+            yield Pair(mark_damage(pair_id), mark_damage(text), "", number, problem=mark_damage(problem))
         else:
             more = tuple(str(fields[keys[role]]) for role in extra)
             yield checked(Pair(pair_id, fields[keys["source"]], fields[keys["target"]], number, more))
@@ -175,5 +175,4 @@ def checked(pair: Pair) -> Pair:
     )
     if not any(map(is_damaged, (pair.id, source, target))):
         return pair
-    problem = "this is not UTF-8 text; save the file as UTF-8"
-    return Pair(printable(pair.id), printable(source), printable(target), pair.line, problem=problem)
+    return Pair(mark_damage(pair.id), mark_damage(source), mark_damage(target), pair.line, problem=DAMAGED)

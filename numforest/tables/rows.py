@@ -11,8 +11,8 @@ SEPARATORS = {"tsv": "\t", "quoted-tsv": "\t", "pipes": "|||", "csv": ",", "semi
 
 # A quoted cell with doubled quotes inside, or a row of nothing but quoted cells.
 _SPREADSHEET_QUOTING = re.compile(r'(^|\t)"[^"\t]*(""[^"\t]*)+"(\t|$)|^"[^"]*"(\t"[^"]*")+$')
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_MAX_ROW_LINES = 1000
+_MAX_ROW_LINES = 200_000  # A cell may hold a whole document.
+MAX_ROW_CHARACTERS = 30_000_000
 
 Line = tuple[int, str]
 
@@ -26,15 +26,6 @@ class Row(NamedTuple):
     def filled(self) -> int:
         """The number of cells up to the last that holds anything."""
         return next((n for n in range(len(self.cells), 0, -1) if self.cells[n - 1].strip()), 0)
-
-
-def is_damaged(text: str) -> bool:
-    return not text.isascii() and _SURROGATE.search(text) is not None
-
-
-def printable(text: str) -> str:
-    """Return `text` with a replacement mark wherever it is damaged."""
-    return _SURROGATE.sub("\ufffd", text)
 
 
 def split_rows(lines: Iterator[Line], format: str) -> Iterator[Row]:
@@ -72,6 +63,7 @@ def _quoted_rows(lines: Iterator[Line], separator: str) -> Iterator[Row]:
             taken.append(line)
             yield line[1] + "\n"
 
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):

@@ -37,6 +37,7 @@ def test_files_cut_anywhere_are_completed(format, output_kept, journal_kept):
 def test_a_full_disk_is_reported_and_can_be_resumed(monkeypatch):
     align(*RUN, "--format", "jsonl", status=3)
     whole, append = OUTPUT.read_bytes(), resume._append
+    OUTPUT.write_bytes(b"")
 
     def append_until_full(path, data):
         if path == OUTPUT and path.stat().st_size > len(whole) / 2:
@@ -69,7 +70,7 @@ def edit(path, old, new):
         (lambda: OUTPUT.write_bytes(b"note\n" + OUTPUT.read_bytes()), [], "changed since it was written"),
         (JOURNAL.unlink, [], "is missing"),
         (lambda: JOURNAL.write_text("[]\n"), [], "is damaged"),
-        (lambda: JOURNAL.write_text(json.dumps({"format": 2})), [], "format 2"),
+        (lambda: JOURNAL.write_text(json.dumps({"format": 3})), [], "format 3"),
     ],
 )
 def test_a_changed_run_is_refused(change, options, reason):

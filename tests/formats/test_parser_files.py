@@ -224,7 +224,7 @@ def test_deep_trees(read):
         (" \n\n", None, "the file is empty"),
         ("\nOwls hunt mice.\n", 2, "expected Enju XML.*--text-s"),
         ('0\t9\tsentence id="s0"\n', 1, "stand-off"),
-        (b"(S (N caf\xe9))", 1, "UTF-8"),
+        (b"(S (N caf\xe9) (N Zo\xc3\xab))", 1, "UTF-8"),
         ("<html><p>Owls</p></html>", None, "no parsed sentence"),
         ("<root>\n<sentence id='1'><parse>(S a)</parse></sentence></root>", 2, "not Enju's XML"),
         (sentence(OWLS) + sentence("\n" + BEES.replace("</tok>", "</tk>"), "s1"), 3, "broken XML"),

@@ -140,9 +140,6 @@ def test_callers_can_ask_for_more_columns(save, content):
         ("source\ttarget\ttarget\na\tb\tc\n", "two columns could be the target"),
         (jsonl({"text": "A cat."}), r"the keys are \['text'\]"),
         ('[{"source": "a", "target": "b"}]', "one JSON value"),
-        (TSV.encode("utf-16"), "not UTF-8"),
-        (TSV.encode("utf-16-le"), "not UTF-8"),
-        (gzip.compress(TSV.encode()), r"\*\.gz"),
     ],
 )
 @pytest.mark.parametrize("name", ["pairs.txt", "pairs.csv"])
@@ -204,7 +201,7 @@ GOOD_JSON = jsonl({"source": "A cat.", "target": "A dog."})
     [
         ("A cat.\tA dog.\n", "A\tcat.\tA dog.\n", "found 3"),
         ("A cat.\tA dog.\n", "A cat.\n", "found 1"),
-        ("A cat.\tA dog.\n", b"A caf\xe9.\tA dog.\n", "not UTF-8"),
+        ("A cat.\tA dog.\n", b"A caf\xe9.\tZo\xc3\xab.\n", "not UTF-8"),
         ("A cat. ||| A dog.\n", "A ||| cat. ||| A dog.\n", "found 3"),
         ("A cat.,A dog.\n", "Well, a cat.,A dog.\n", "found 3"),
         ("A cat.,A dog.\n", '"A cat.,A dog.\n', "quotes"),
