@@ -12,6 +12,8 @@ CACHE = Path.home() / ".cache" / "numforest" / "simalign"
 
 # The layer of each encoder: SimAlign's own choice for BERT, and the best on MTRef dev for MiniLM.
 LAYERS = {"google-bert/bert-base-uncased": 8, "sentence-transformers/all-MiniLM-L12-v2": 7}
+MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-cased"
+ALL_LAYERS = LAYERS | {MULTILINGUAL_BERT: 8}
 METHODS = {"argmax": "inter", "itermax": "itermax"}
 UNITS = {"words": "word", "subwords": "bpe"}
 VARIANTS = [(method, unit) for method in METHODS for unit in UNITS]
@@ -19,7 +21,8 @@ VARIANTS = [(method, unit) for method in METHODS for unit in UNITS]
 
 def simalign_links(encoder: str, pairs: list[WordPair]) -> dict[tuple[str, str], list[WordLinks]]:
     """Return the links of every pair under each of `VARIANTS`."""
-    inputs = version("simalign"), encoder, LAYERS[encoder], [(pair.source, pair.target) for pair in pairs]
+    sides = [(pair.source, pair.target) for pair in pairs]
+    inputs = version("simalign"), encoder, ALL_LAYERS[encoder], sides
     folder = CACHE / hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
     paths = {variant: folder / f"{'-'.join(variant)}.txt" for variant in VARIANTS}
     if not all(path.exists() for path in paths.values()):
@@ -42,7 +45,7 @@ def simalign_links(encoder: str, pairs: list[WordPair]) -> dict[tuple[str, str],
 def _load(encoder: str):
     from simalign import SentenceAligner
 
-    aligner = SentenceAligner(encoder, matching_methods="ai", layer=LAYERS[encoder])
+    aligner = SentenceAligner(encoder, matching_methods="ai", layer=ALL_LAYERS[encoder])
     return aligner, aligner.embed_loader.get_embed_list
 
 
