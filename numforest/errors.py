@@ -2,6 +2,8 @@
 
 from os import PathLike
 
+_MOST_QUOTED = 2000  # characters
+
 
 class InputError(ValueError):
     """Bad input or settings, with the place where they were found."""
@@ -23,3 +25,8 @@ class InputError(ValueError):
 
 class TooLargeError(InputError):
     """Input past a stated limit of size or nesting."""
+
+
+def shortened(text: str) -> str:
+    """Return as much of a user's text as an error keeps."""
+    return text if len(text) <= _MOST_QUOTED else f"{text[: _MOST_QUOTED - 100]}… ({len(text):,} characters)"

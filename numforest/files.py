@@ -14,7 +14,6 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from functools import cache
 from itertools import chain, islice
 from os import PathLike
 from typing import Any, BinaryIO, TypeVar, cast
@@ -139,13 +138,8 @@ def _decoded(blocks: Iterator[bytes], path: FilePath) -> Iterator[str]:
             )
             raise InputError(f"expected text, but this is {kind}", path)
         if encoding and not encoding.startswith(("utf", "ascii")):
-            _say_once(f"{path} is not UTF-8, and is read as {encoding}.")
+            logging.getLogger("numforest").warning("%s is not UTF-8, and is read as %s.", path, encoding)
         yield from codecs.iterdecode(chain([sample], blocks), encoding or "utf-8", "surrogateescape")
-
-
-@cache
-def _say_once(notice: str) -> None:
-    logging.getLogger("numforest").warning(notice)
 
 
 def _line_feeds(texts: Iterator[str]) -> Iterator[str]:

@@ -9,7 +9,8 @@ from pathlib import Path
 from numforest.datasets.splits import hold_out
 from numforest.errors import InputError
 from numforest.files import FilePath, numbered_lines
-from numforest.tables.columns import MAX_TITLE_ROWS, names_sides
+from numforest.tables.columns import MAX_TITLE_ROWS
+from numforest.tables.headings import names_sides
 from numforest.tables.pairs import read_pairs
 
 WORD_CORPORA = ("mtref", "wiki", "edinburgh", "msr-rte")

@@ -2,15 +2,18 @@
 
 import hashlib
 import logging
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from numforest.files import open_bytes
+from numforest.files import byte_blocks
 from numforest.formats import RawForest, split_forests
+from numforest.tables.binary import is_parquet, is_workbook
 from numforest.tables.pairs import Layout, Pair, checked, in_step, read_pairs, read_parallel
 
+_QUICKLY_READ = 20_000_000  # bytes
 _PARSER_OUTPUT = re.compile(r"\s*(<\?xml|<sentence\b|\(\s*[A-Z1]*\s*\([A-Z]+ .*\)\)|sentence \d+ :$)")
 
 
@@ -45,9 +48,15 @@ class Table:
         return read_pairs(self.paths[0], self.layout)
 
     def count(self) -> int:
-        """Count lines, which is near enough for a progress bar."""
-        with open_bytes(self.paths[0]) as stream:
-            return sum(not line.isspace() for line in stream)
+        """Count the pairs, or in a large text file the lines, which is near enough for a progress bar."""
+        path = self.paths[0]
+        if (
+            os.path.getsize(path) < _QUICKLY_READ
+            or is_parquet(start := next(byte_blocks(path)))
+            or is_workbook(start)
+        ):
+            return _count(self)
+        return sum(block.count(b"\n") or block.count(b"\r") for block in byte_blocks(path))
 
 
 @dataclass(frozen=True)
@@ -64,7 +73,7 @@ class ParallelTexts:
 
     def count(self) -> int:
         """Count the pairs, and so refuse unequal files before any is aligned."""
-        return sum(1 for _ in read_parallel(*self.paths))
+        return _count(self)
 
 
 @dataclass(frozen=True)
@@ -79,11 +88,21 @@ class ParallelForests:
 
     def count(self) -> int:
         """Count the pairs, and so refuse unequal files before any is aligned."""
-        return sum(1 for _ in self)
+        return _count(self)
 
 
 # The repr of each says how its files are read, but not where they are: a resumed run may find them elsewhere.
 Corpus = OnePair | Table | ParallelTexts | ParallelForests
+
+
+def _count(pairs: Iterable[RawPair]) -> int:
+    """Read the pairs without the notices, which the run's own reading will give."""
+    log = logging.getLogger("numforest")
+    log.disabled = True
+    try:
+        return sum(1 for _ in pairs)
+    finally:
+        log.disabled = False
 
 
 def describe_inputs(corpus: Corpus) -> dict[str, Any]:

@@ -65,6 +65,28 @@ SAME_CONTENT = {
     "semicolons": table(PAIRS, delimiter=";"),
     "excel's sep line": "sep=;\n" + table(PAIRS, delimiter=";"),
     "quoted tsv": table([("source", "target"), *PAIRS], delimiter="\t", quoting=csv.QUOTE_ALL),
+    "old and new": "old\tnew\n" + TSV,
+    "pandas' numbers": table([(0, 1), *PAIRS]),
+    "pandas' numbers and index": table([("", 0, 1), *((n, *pair) for n, pair in enumerate(PAIRS))]),
+    "R's names": "V1\tV2\n" + TSV,
+    "R's write.table": '"source" "target"\n'
+    + "".join(f'"{n}" "{s}" "{t}"\n' for n, (s, t) in enumerate(PAIRS, 1)),
+    "R's row names": "source\ttarget\n" + "".join(f"{n}\t{s}\t{t}\n" for n, (s, t) in enumerate(PAIRS, 1)),
+    "a site and a label": table(
+        [("sentence1", "sentence2", "source", "target"), *((*p, "news", 1) for p in PAIRS)]
+    ),
+    "the same in jsonl": jsonl(*({"source": "news", "target": 1, "s1": s, "s2": t} for s, t in PAIRS)),
+    "joined the other way round": table(
+        [("source", "target"), PAIRS[0], ("Target", "Source"), *(p[::-1] for p in PAIRS[1:])]
+    ),
+    "joined under other names": table(
+        [("src", "tgt"), PAIRS[0], ("n", "new", "old"), *((1, t, s) for s, t in PAIRS[1:])]
+    ),
+    "csv with cr": table([("source", "target"), *PAIRS], lineterminator="\r") + "\n",
+    "excel's tabs": 'source\ttarget\n"He passed away, sadly."'
+    + TSV[TSV.index("\t") :].replace(
+        "Zoë paid 1,500 for it; that was cheap.", '"Zoë paid 1,500 for it; that was cheap."'
+    ),
     "jsonl": jsonl(*({"source": s, "target": t} for s, t in PAIRS)).replace("\n", "\n\n"),
     "jsonl in other words": jsonl(*({"Hypothesis": t, "Premise": s, "n": 1} for s, t in PAIRS)),
 }
@@ -135,6 +157,14 @@ def test_callers_can_ask_for_more_columns(save, content):
         ("A cat.\tA dog.\tA bird.\n", "--source-column"),
         ("tea\tis ready\ttea is ready\n", "--source-column"),
         ("English text\tSimple English\n" + TSV, "--header or --no-header"),
+        ("Links\tRechts\nA cat sat down.\tA cat sat.\nThanks.\tThank you.\n", "--header or --no-header"),
+        ("Draft 1\tDraft 2\n" + TSV, "--header or --no-header"),
+        (
+            "s1,s2,source,target\nA cat.,A dog.,BBC News,no match\n",
+            "'source' and 'target' or in 's1' and 's2'",
+        ),
+        ("first,second,source,target\nA cat.,A dog.,news,1\n", "or in 'first' and 'second'"),
+        (TSV * 10 + "target\tsource\n" + TSV, ":31: .* header of another table"),
         ("foo\tbar\tbaz\n" + TSV.replace("\n", "\t1\n"), "--header or --no-header"),
         ("A cat.\tA dog.\nsource\ttarget\n" + TSV, ":1: this could be a pair or a title"),
         ("source\ttarget\ttarget\na\tb\tc\n", "two columns could be the target"),
@@ -166,16 +196,19 @@ def test_a_wrong_choice_of_column_is_refused(save, columns, message):
 @pytest.mark.parametrize(
     ("content", "warning"),
     [
-        ("Links\tRechts\n" + "A cat sat down.\tA cat sat.\n", "pass --header"),
         ("My corpus\t\n" + TSV, "if it is a title"),
-        (table([('He said "no"', "He refused")], delimiter="\t"), "quoted-tsv"),
-        (table(PAIRS, delimiter="\t", quoting=csv.QUOTE_ALL), "quoted-tsv"),
         (TSV.replace("\n", "\t0.5\n"), "1 is the source, 2 is the target"),
     ],
 )
 def test_a_likely_reading_is_said(save, caplog, content, warning):
     assert len(list(read_pairs(save(content)))) == content.count("\n")
     assert warning in caplog.text
+
+
+def test_a_short_pair_may_come_first(save):
+    for first in ("Bees hum\tBees buzz\n", "Yes.\tNo.\n", "Rain\tRain\n"):
+        assert len(list(read_pairs(save(first + TSV)))) == 4
+    assert len(list(read_pairs(save("big\tlarge\nsmall\tlittle\nquick\tfast\n")))) == 3
 
 
 def test_the_user_settles_a_doubt(save, caplog):
@@ -243,6 +276,14 @@ def test_parallel_files_keep_blank_lines(save):
         ("", "yes"),
         ("bye", "goodbye"),
     ]
+
+
+def test_blank_lines_at_the_end_of_one_file_are_no_sentences(save):
+    padded, plain = save("a\nb\n\n \n", "s.txt"), save("c\nd", "t.txt")
+    assert sides(read_parallel(padded, plain)) == [("a", "c"), ("b", "d")]
+    assert sides(read_parallel(plain, padded)) == [("c", "a"), ("d", "b")]
+    with pytest.raises(InputError, match="has 4 and"):
+        list(read_parallel(save("a\nb\n\nc\n", "s.txt"), plain))
 
 
 def test_unequal_files_give_both_counts(save):
