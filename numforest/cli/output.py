@@ -14,7 +14,8 @@ from numforest.saving import sole_writer
 
 # Names that promise some kind of content. Any other, such as .txt or .out, may hold anything.
 _TELLING_SUFFIXES = frozenset(
-    ".json .jsonl .ndjson .csv .tsv .html .htm .svg .xml .yaml .yml .pharaoh .pdf .png .jpg .jpeg "
+    ".json .jsonl .ndjson .csv .tsv .html .htm .svg .xml .yaml .yml .pharaoh .pdf .png .jpg .jpeg .gif "
+    ".webp .tif .tiff .bmp .eps .ps .emf .tex .rtf .odt .pptx .epub "
     ".docx .doc .xlsx .xls .ods .parquet .npy .npz .pkl .sqlite .db".split()
 )
 _PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zip")
@@ -30,8 +31,10 @@ def is_regular(path: str) -> bool:
 def choose_format(path: str, asked: str | None, of_suffix: Mapping[str, str], default: str) -> str:
     """Return the format `asked` for, or else the one that `path` names. Refuse a name that none can keep."""
     suffix = Path(path).suffix.lower()
-    if asked is None and suffix in _TELLING_SUFFIXES - of_suffix.keys():
-        possible = ", ".join([*of_suffix, ".txt"])
+    is_text = default not in ("html", "svg")
+    telling = _TELLING_SUFFIXES if is_text else _TELLING_SUFFIXES | {".txt", ".md"}
+    if asked is None and suffix in telling - of_suffix.keys():
+        possible = ", ".join([*of_suffix, *[".txt"] * is_text])
         raise InputError(f"this command writes no {suffix}; end the name in one of {possible}", path)
     return asked or of_suffix.get(suffix, default)
 

@@ -5,7 +5,6 @@ import zipfile
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
-from numforest.decoding import identify
 from numforest.errors import InputError, TooLargeError
 from numforest.tables.columns import MAX_TITLE_ROWS
 from numforest.tables.headings import names_sides
@@ -21,10 +20,8 @@ def is_parquet(start: bytes) -> bool:
 
 
 def is_workbook(start: bytes) -> bool:
-    """Whether a file may be .xlsx, .xls or .ods. Its start may not tell it from a Word document."""
-    if not start.startswith(_ZIP):
-        return start.startswith(_OLD_OFFICE)
-    return b"[Content_Types]" in start or b"docProps/" in start or "spreadsheet" in identify(start).media_type
+    """Whether a file may be .xlsx, .xls or .ods. Its start does not tell it from any other archive."""
+    return start.startswith((_ZIP, _OLD_OFFICE))
 
 
 def parquet_rows(stream: BinaryIO) -> Iterator[dict[str, Any]]:
@@ -45,9 +42,9 @@ def workbook_rows(stream: BinaryIO) -> Iterator[Row]:
 
     try:
         _check_archive(stream)
-        book = CalamineWorkbook.from_filelike(stream, load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(stream)
         sheets = [
-            book.get_sheet_by_name(about.name)
+            book.get_sheet_by_name(about.name, load_merged_cells=False)
             for about in book.sheets_metadata
             if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
         ]
@@ -61,8 +58,11 @@ def _check_archive(stream: BinaryIO) -> None:
     if stream.read(len(_ZIP)) == _ZIP:
         with zipfile.ZipFile(stream) as archive:
             size = sum(member.file_size for member in archive.infolist())
-            if "word/document.xml" in archive.namelist():
-                raise InputError("this is a Word document (.docx), not a table; see `numforest diff`")
+            names = archive.namelist()
+        if "word/document.xml" in names:
+            raise InputError("this is a Word document (.docx), not a table; see `numforest diff`")
+        if not any(name.startswith(("xl/", "content.xml")) for name in names):
+            raise InputError("this is a .zip file that is no workbook; unpack it")
         if size > MAX_WORKBOOK_BYTES:
             raise TooLargeError(
                 f"the workbook unpacks to {size >> 20:,} MB, and the limit is "
