@@ -1,4 +1,4 @@
-"""Which colour, number and marks each part of a pair's picture gets. The SVG and the page both draw this."""
+"""Which colour, number and marks each part of a pair's picture gets. `layout.py` then places the parts."""
 
 from itertools import count
 from typing import NamedTuple
@@ -12,16 +12,15 @@ UNALIGNED = -1
 
 
 class Node(NamedTuple):
-    """A phrase. Linked phrases of several words share a `number`, since colours must repeat."""
+    """A phrase. Linked phrases of several words share a number, since colours must repeat."""
 
-    label: str
+    caption: str  # Its label and number, after a star if it is `overruled`.
     start: int
     end: int
     height: int
     children: list[int]  # Positions among the nodes of its side.
     link: int  # Position among the record's links, or UNALIGNED.
     colour: int  # Position in PALETTE, or UNALIGNED.
-    number: int  # 0 for none.
     dashed: bool
     overruled: bool
 
@@ -61,20 +60,23 @@ def plan_figure(record: Record) -> tuple[list[Node], list[Node], list[Band]]:
         (start, end), (target_start, target_end) = link["source"], link["target"]
         band = band_of_word.get(start)
         colour = band.colour if band and band is band_of_word.get(end - 1) else next(turns) % len(PALETTE)
-        number = next(numbers) if end - start > 1 or target_end - target_start > 1 else 0
+        number = f" {next(numbers)}" if end - start > 1 or target_end - target_start > 1 else ""
         styles.append((index, colour, number, not link["compositional"]))
     source_nodes, target_nodes = (_nodes(record, side, styles) for side in SIDES)
     return source_nodes, target_nodes, bands
 
 
-def _nodes(record: Record, side: str, styles: list[tuple[int, int, int, bool]]) -> list[Node]:
+def _nodes(record: Record, side: str, styles: list[tuple[int, int, str, bool]]) -> list[Node]:
     style_of = {tuple(link[side]): style for link, style in zip(record["links"], styles, strict=True)}
     overruled = set(map(tuple, record[side].get("overruled", ())))
     phrases = phrases_of(record, side)
     position = {span: index for index, span in enumerate(phrases)}
+    unlinked = (UNALIGNED, UNALIGNED, "", False)
     nodes = []
     for span, (label, height, children) in phrases.items():
-        link, colour, number, dashed = style_of.get(span, (UNALIGNED, UNALIGNED, 0, False))
-        below = [position[child] for child in children]
-        nodes.append(Node(label, *span, height, below, link, colour, number, dashed, span in overruled))
+        link, colour, number, dashed = style_of.get(span, unlinked)
+        starred = span in overruled
+        caption = f"★ {label}{number}" if starred else label + number
+        below = [position[child] for child in children] if children else []
+        nodes.append(Node(caption, span.start, span.end, height, below, link, colour, dashed, starred))
     return nodes

@@ -1,82 +1,100 @@
-"""One self-contained HTML page for a whole corpus.
+"""One self-contained HTML page for any results: pairs, diffs and checks.
 
-The pairs travel as JSON, and page.js builds only those in sight, with text nodes, never with markup.
+The results travel as JSON. The scripts in web/ build what is in sight, with text nodes, never with markup.
 """
 
 import base64
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
-from itertools import chain
+from itertools import chain, islice
 from typing import TextIO
 
 from jinja2 import Environment
 from markupsafe import Markup
 
 from numforest import __version__
-from numforest.view.figure import PALETTE, Node, plan_figure
+from numforest.view.figure import PALETTE
+from numforest.view.layout import WIDE
+from numforest.view.page_check import VERDICTS, check_items
+from numforest.view.page_diff import diff_items
+from numforest.view.page_items import Item
+from numforest.view.page_pairs import pair_item
 from numforest.view.records import Record, printable
+
+# In this order they make one script and one style sheet.
+_SCRIPTS = (
+    "dom address items search list alignment partners trees pairs histogram diff check keys main".split()
+)
+_STYLES = "page pairs documents".split()
+
+_RELATIONS = {
+    "same": "each follows from the other",
+    "broader": "follows from the old, but says less",
+    "narrower": "says more: the old follows from it",
+    "contradicts": "cannot be true along with the old",
+    "differs": "none of these",
+}
+# The traits that an item may have, as the filter lists them. The page leaves out those that no item has.
+_FILTERS = {
+    "Verdict": {name: name.capitalize() for name in VERDICTS},
+    "Meaning": {name: name.capitalize() for name in _RELATIONS} | {"unjudged": "Not judged"},
+    "Flags": {
+        **{name: f"{name.capitalize()} differs" for name in "number name negation modal quantifier".split()},
+        "swap": "Roles swapped",
+    },
+    "Changes": {
+        name: name.capitalize() for name in "reworded moved dropped added split merged renumbered".split()
+    },
+    "Status": {"overruled": "1-best overruled", "fallback": "Fallbacks", "error": "Errors"},
+}
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
 def write_page(records: Iterable[Record], stream: TextIO, title: str | None = None) -> None:
-    """Write the page as `records` arrive, holding none of them."""
-    template, style, script = (
-        files(__package__).joinpath(f"page.{kind}").read_text("utf-8") for kind in ("html", "css", "js")
-    )
-    pairs = map(_pair, records)
-    first = next(pairs, None)  # Input that is wrong from the start leaves no part of a page.
-    page = Environment(autoescape=True, keep_trailing_newline=True).from_string(template)
+    """Write the page as the `records` of `align`, `diff` or `check` arrive, holding none of them."""
+    records = iter(records)
+    first = list(islice(records, 2))  # Input that is wrong from the start leaves no part of a page.
+    items = _items(chain(first, records), several=len(first) > 1)
+    script = '"use strict";\n' + "\n".join(_read(f"{name}.js") for name in _SCRIPTS)
+    page = Environment(autoescape=True, keep_trailing_newline=True).from_string(_read("page.html"))
     stream.writelines(
         page.generate(
-            title=printable(title or "Phrase alignments"),
+            title=printable(title or _title(first)),
             version=__version__,
             palette=PALETTE,
-            style=Markup(style),
+            sizes=WIDE._asdict(),
+            filters=_FILTERS,
+            relations=_RELATIONS,
+            style=Markup("\n".join(_read(f"{name}.css") for name in _STYLES)),
             script=Markup(script),
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-            pairs=chain([first], pairs) if first else (),
+            items=map(_lines, items),
         )
     )
 
 
-def _pair(record: Record) -> Markup:
-    """Return two lines of JSON: what searching needs, and what the browser reads only to show the pair."""
-    source_nodes, target_nodes, bands = plan_figure(record)
-    changes = record["changes"]
-    traits = {change["kind"] for change in changes} | {flag for change in changes for flag in change["flags"]}
-    if any(change["moved"] for change in changes):
-        traits.add("moved")
-    if any(node.overruled for node in chain(source_nodes, target_nodes)):
-        traits.add("overruled")
-    summary = {
-        "id": record["id"],
-        "status": record["status"],
-        "similarity": round(record["similarity"], 4),
-        "texts": [record["source"]["text"], record["target"]["text"]],
-        "traits": sorted(traits),
-    }
-    detail = {
-        "message": record.get("message"),
-        "offsets": [record["source"]["offsets"], record["target"]["offsets"]],
-        "nodes": [list(map(_node, source_nodes)), list(map(_node, target_nodes))],
-        "scores": [round(link["score"], 2) for link in record["links"]],
-        "changes": [
-            [
-                *band[:4],
-                int(band.dashed),
-                round(change["score"] or 0, 2),
-                int(change["moved"]),
-                change["flags"],
-            ]
-            for band, change in zip(bands, changes, strict=True)
-        ],
-    }
+def _read(name: str) -> str:
+    return files(__package__).joinpath("web", name).read_text("utf-8")
+
+
+def _title(first: list[Record]) -> str:
+    titles = {"diff": "What changed", "check": "What the sources support"}
+    return titles.get(first[0].get("type", "") if first else "", "Phrase alignments")
+
+
+def _items(records: Iterable[Record], several: bool) -> Iterator[Item]:
+    """Among `several` records, the id of a change or a claim starts with that of its document."""
+    for record in records:
+        if "type" in record:
+            document_items = {"diff": diff_items, "check": check_items}[record["type"]]
+            yield from document_items(record, f"{record['id']}/" if several else "")
+        else:
+            yield pair_item(record)
+
+
+def _lines(item: Item) -> Markup:
     # With no "<" in it, nothing can close the script element that holds it.
-    return Markup(f"{_encode(summary)}\n{_encode(detail)}\n".replace("<", "\\u003c"))
-
-
-def _node(node: Node) -> tuple[object, ...]:
-    return (*node[:-2], int(node.dashed), int(node.overruled))
+    return Markup(f"{_encode(item.summary)}\n{_encode(item.detail)}\n".replace("<", "\\u003c"))

@@ -39,15 +39,14 @@ def phrases_of(record: Record, side: str) -> dict[Span, Phrase]:
         raise InputError(f"the {side} tree of pair {record['id']!r}: {error.problem}") from None
     if len(tokens) != n_tokens:
         raise InputError(f"the {side} tree of pair {record['id']!r} has {len(tokens)} words, not {n_tokens}")
+    spans = as_spans([node[1:] for node in nodes])
     phrases: dict[Span, Phrase] = {}
-    for (label, start, end), (_, children, _) in zip(nodes, alternatives, strict=True):
+    for span, (label, _, _), (_, children, _) in zip(spans, nodes, alternatives, strict=True):
         if not children:
-            phrases[Span(start, end)] = Phrase(label, 0, [])
+            phrases[span] = Phrase(label, 0, [])
         elif len(children) > 1:
-            below = as_spans(nodes[child][1:] for child in children)
-            phrases[Span(start, end)] = Phrase(
-                label, 1 + max([phrases[span].height for span in below]), below
-            )
+            below = [spans[child] for child in children]
+            phrases[span] = Phrase(label, 1 + max([phrases[child].height for child in below]), below)
         elif label != "ROOT":
-            phrases[Span(start, end)] = Phrase(label, *phrases[Span(start, end)][1:])
+            phrases[span] = Phrase(label, *phrases[span][1:])
     return phrases

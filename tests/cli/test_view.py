@@ -5,6 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from numforest.cli import main
+from numforest.view.svg import draw
 from tests.view.records import failed, painter, word_for_word
 
 
@@ -53,6 +54,19 @@ def test_one_pair_as_svg(run, tmp_path):
     assert "no pair has the id 'c'" in run("view", records, "--pair", "c").stderr
     assert run("view", records, "--pair", "b", "-o", "pair.svg").exit_code == 0
     assert ">buzz</text>" in (tmp_path / "pair.svg").read_text()
+
+
+def test_the_compact_picture(run, tmp_path):
+    assert "--compact is for a picture" in run("view", [painter()], "--compact").stderr
+    run("view", [painter()], "--compact", "-o", "pair.SVG")
+    assert (tmp_path / "pair.SVG").read_text() == draw(painter(), compact=True) != draw(painter())
+
+
+@pytest.mark.parametrize("name", ["x.pdf", "x.PNG", "x.json", "x.docx"])
+def test_a_name_that_promises_another_format_is_refused(run, tmp_path, name):
+    result = run("view", [painter()], "-o", name)
+    assert result.exit_code == 1 and ".html" in result.stderr and ".svg" in result.stderr
+    assert not (tmp_path / name).exists()
 
 
 @pytest.mark.parametrize("command", ["view", "phrases"])

@@ -1,0 +1,79 @@
+"""The record of a check as rows of the page, for web/check.js."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from numforest.view.page_items import Item, direction_of, document_item
+from numforest.view.records import Record
+
+VERDICTS = ("contradicted", "unsupported", "supported")
+
+
+def check_items(record: Record, prefix: str) -> Iterator[Item]:
+    """Yield the heading, which holds the sources, then a row for each claim, numbered from 1."""
+    sources = [
+        {
+            "name": source["name"] or "Source",
+            "countedIn": source["counted_in"],
+            "sentences": [_with_direction(sentence) for sentence in source["sentences"]],
+        }
+        for source in record["sources"]
+    ]
+    counts = Counter(claim["verdict"] for claim in record["claims"])
+    tally = [(verdict, counts[verdict]) for verdict in VERDICTS]
+    yield document_item(record, {"tally": tally, "sources": sources})
+
+    source_texts = [sentence["text"] for source in record["sources"] for sentence in source["sentences"]]
+    for number, (claim, sentence) in enumerate(
+        zip(record["claims"], record["text"]["sentences"], strict=True), 1
+    ):
+        doubts = list(_doubts(claim, source_texts))
+        traits = {"listed", claim["verdict"], *(flag for doubt in doubts for flag in doubt["flags"])}
+        if claim["verdict"] != "supported":
+            traits.add("matters")
+        summary = {
+            "kind": "claim",
+            "id": f"{prefix}{number}",
+            "texts": [sentence["text"]],
+            "traits": sorted(traits),
+        }
+        detail = {name: claim[name] for name in ("verdict", "support", "evidence", "unsupported")} | {
+            "links": [*claim["backing"], *doubts],
+            "place": f"{record['text']['counted_in']} {sentence['place']}",
+            "direction": direction_of(sentence["text"]),
+        }
+        yield Item(summary, detail)
+
+
+def _with_direction(sentence: Record) -> Record:
+    return sentence | {"direction": direction_of(sentence["text"])}
+
+
+def _doubts(claim: Record, source_texts: list[str]) -> Iterator[dict[str, Any]]:
+    """Yield the flagged changes of a claim that is not supported, in the form of its `backing`.
+
+    A claim may leave out details of its evidence, so of the dropped words only a negation is shown.
+    """
+    alignment = claim["alignment"]
+    if claim["verdict"] == "supported" or not alignment:
+        return
+    for change in alignment["changes"]:
+        if "negation" not in change["flags"] and not (change["flags"] and change["target"]):
+            continue
+        doubt = {"flags": change["flags"]}
+        if change["target"]:
+            doubt["claim"] = _characters(alignment["target"], change["target"])
+        if change["source"]:
+            start, end = _characters(alignment["source"], change["source"])
+            for number in sorted(claim["evidence"]):  # The alignment's source joins these with spaces.
+                length = len(source_texts[number])
+                if start < length:
+                    doubt |= {"sentence": number, "source": (start, min(end, length))}
+                    break
+                start, end = start - length - 1, end - length - 1
+        yield doubt
+
+
+def _characters(side: Record, words: list[int]) -> tuple[int, int]:
+    return side["offsets"][words[0]][0], side["offsets"][words[1] - 1][1]

@@ -1,0 +1,110 @@
+"""A diff and a check on the page, driven in headless Chromium."""
+
+from tests.view.documents import checked_summary, diff_record, document, terms_of_sale
+from tests.view.records import ATTACK, painter
+from tests.view.test_page import PHONE, texts
+
+
+def test_changes_stand_side_by_side_and_the_rest_is_folded(show):
+    page = show([terms_of_sale()])
+    assert texts(page, ".group h2") == ["#1", "#2", "#3", "#4", "#5", "#6"]
+    assert texts(page, ".tally li") == [
+        *("3 reworded", "1 added", "1 dropped", "1 moved", "1 split"),
+        *("31 unchanged", "3 may matter"),
+    ]
+    assert texts(page, ".unchanged .target") == ["Delivery", "Crate 29 is sealed"]
+    assert texts(page, ".group.matters h2") == ["#2", "#4", "#6"]
+    assert texts(page, ".shape") == ["↓ moved to line 73", "split in 2", "↑ moved from line 1"]
+    old, new = (page.locator(f".contradicts .{side}").bounding_box() for side in ("source", "target"))
+    assert old["y"] == new["y"] and old["x"] + old["width"] < new["x"]
+    page.get_by_role("button", name="29 unchanged sentences").click()
+    page.reload()
+    assert texts(page, ".fold") == [] and "Crate 5 is sealed" in texts(page, ".unchanged .target")
+
+
+def test_a_redline_strikes_out_the_old_words_where_they_stood(show):
+    pair = painter()
+    record = diff_record([pair["source"]["text"]], [pair["target"]["text"]], [([0], [0])])
+    record["groups"][0]["alignment"] = pair
+    page = show([record])
+    page.select_option("#layout", "redline")
+    page.reload()
+    assert texts(page, ".group .text") == ["Today the old painter passed away died quietly"]
+    assert (texts(page, ".group del"), texts(page, ".group ins")) == (
+        ["old", "passed away"],
+        ["died", "quietly"],
+    )
+
+
+def test_next_and_previous_step_through_changes_or_those_that_may_matter(show):
+    page = show([terms_of_sale()])
+    for name, reached in [
+        ("Next change", "#1"),
+        ("Next that may matter", "#2"),
+        ("Next that may matter", "#4"),
+        ("Previous change", "#3"),
+        ("Previous that may matter", "#2"),
+    ]:
+        page.get_by_role("button", name=name).click()
+        assert texts(page, "article:focus h2") == [reached]
+
+
+def test_search_and_links_reach_folded_text(show):
+    page = show([terms_of_sale()], at="#s12")
+    assert texts(page, "article:focus .target") == ["Crate 9 is sealed"]
+    page.fill("#search", '"crate 17"')
+    assert (texts(page, "mark"), texts(page, "#count")) == (["Crate 17"] * 2, ["0 of 6 changes, 1 unchanged"])
+
+
+def test_a_move_leads_to_its_other_end_through_a_filter(show):
+    page = show([terms_of_sale()], at="#?show=moved")
+    page.get_by_text("moved from line 1").click()
+    assert texts(page, "article:focus .source") == ["Disputes go to Leeds"] and "#5-from" in page.url
+
+
+def test_a_claim_lights_its_evidence(show):
+    page = show([checked_summary()])
+    page.locator(".claimed .phrase", has_text="Foxes").hover()
+    assert (texts(page, "#source .evidence"), texts(page, "#source .lit")) == (
+        ["🦊 Foxes live here"],
+        ["Foxes"],
+    )
+    page.get_by_text("number40 → 50").click()
+    assert (texts(page, "#source .lit"), texts(page, ".claimed .lit")) == (["40"], ["50"])
+    assert 60 < page.locator("#source .lit").bounding_box()["y"] < 700
+    assert texts(page, ".chosen .place") == ["farm.txt, line 3", "farm.txt, line 1"]
+    assert texts(page, "article .unbacked") == ["50", "Owls nest nearby"]
+    page.select_option("#filter", "matters")
+    assert texts(page, "article h2") == ["#2", "#3"]
+
+
+def test_a_phone_shows_a_redline_and_quotes_the_evidence(show):
+    page = show([terms_of_sale()], **PHONE)
+    assert texts(page, ".contradicts .text") == ["Pay in 30 60 days"]
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page = show([checked_summary()], **PHONE)
+    assert page.locator("blockquote", has_text="It has 40 cows").is_visible() and not page.is_visible(
+        "#source"
+    )
+
+
+def test_many_documents_share_a_page(show):
+    empty = {"source": document("", []), "target": document("", []), "groups": []}
+    broken = terms_of_sale("broken") | empty | {"status": "error", "message": "too long"}
+    same = diff_record(["Hello"], ["Hello"], [([0], [0])], id="same")
+    page = show([terms_of_sale("a"), broken, same, terms_of_sale("b"), checked_summary("c")], at="#b/2")
+    assert texts(page, "article:focus .target") == ["Pay in 60 days"]
+    page.select_option("#filter", "contradicts")
+    assert texts(page, "#list h2") == ["#a", "#2", "#b", "#2"]
+    page.select_option("#filter", "error")
+    assert texts(page, "#list :is(h2, li)") == ["#broken", "errortoo long"]
+
+
+def test_documents_are_never_markup(show):
+    changed = diff_record([ATTACK, ATTACK], [ATTACK, "x"], [([0], [0]), ([1], [1])], id=ATTACK)
+    checked = checked_summary(ATTACK)
+    changed["source"]["name"] = checked["sources"][0]["name"] = ATTACK
+    changed["source"]["sentences"][0]["label"] = checked["sources"][0]["sentences"][3]["text"] = ATTACK
+    page = show([changed, checked])
+    assert ATTACK in texts(page, ".source") and ATTACK in texts(page, "#source span")
+    assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
