@@ -12,7 +12,7 @@ import torch
 from numforest.errors import InputError
 from numforest.models.cosine import CosineModel
 from numforest.models.hub import find_device, load_encoder, padded, pieces_of, positions_of
-from numforest.models.interface import Mapper, Model, Sentence, Text
+from numforest.models.interface import Mapper, Model, Sentence, Text, unit
 from numforest.models.pieces import batches_by_length, windows
 from numforest.text.spelling import signatures
 
@@ -143,3 +143,6 @@ class EncoderModel(CosineModel):
     def grams(self, source: Sentence, target: Sentence) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         left, right = source.features, target.features
         return left.vectors @ right.vectors.T, left.gram, right.gram
+
+    def vector(self, sentence: Sentence) -> np.ndarray | None:
+        return None if sentence.features is None else unit(sentence.features.vectors.sum(axis=0))

@@ -1,34 +1,140 @@
-"""Loading a Hugging Face encoder from the hub or a folder."""
+"""Loading a Hugging Face network from the hub or a folder, and refusing one that is not whole."""
 
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
+from safetensors import SafetensorError
 
 from numforest.errors import InputError
 from numforest.models.pieces import Pieces
+from numforest.models.pinned import PINNED
+
+ENCODER_REMEDY = (
+    "give a downloaded copy (--encoder DIR for the default model's encoder, --model DIR for another); "
+    "or use --model lexical, which needs none"
+)
+_LFS_POINTER = b"version https://git-lfs"
+_PROBE = "Zoë's 2 FERRIES didn't sail."  # shows how a tokenizer treats case, accents and marks
 
 
 def load_encoder(name: str, **options: Any) -> tuple[transformers.PreTrainedModel, Any]:
-    """Return an encoder and its tokenizer. Only safetensors weights are read, never pickles."""
+    """Return an encoder and its tokenizer. `options` are those of `load_pretrained`."""
+    encoder, tokenizer = load_pretrained(name, transformers.AutoModel, **options)
+    return encoder.get_encoder() if encoder.config.is_encoder_decoder else encoder, tokenizer
+
+
+def load_pretrained(
+    name: str, kind: Any, copy: str | None = None, remedy: str = ENCODER_REMEDY, **options: Any
+) -> tuple[transformers.PreTrainedModel, Any]:
+    """Return the network `name`, as the auto class `kind`, and its tokenizer.
+
+    `copy` is a folder to read in its place, and `remedy` what to do if it cannot be fetched. Only
+    safetensors weights are read, never pickles.
+    """
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    place = copy or name
+    is_local = os.path.exists(place)
+    if is_local:
+        _refuse_lfs_pointers(Path(place))
+    revision = PINNED[name].revision if name in PINNED and not is_local else "main"
+    source = {"revision": revision, "trust_remote_code": False}
     try:
-        encoder = transformers.AutoModel.from_pretrained(
-            name, use_safetensors=True, trust_remote_code=False, dtype=torch.float32, **options
-        )
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-    except (OSError, ValueError) as error:
-        if Path(name).exists():
-            reason = str(error).strip().splitlines()[0]
-            raise InputError(f"not a folder with an encoder in safetensors form ({reason})", name) from None
+        with _no_remote_conversion():
+            network, report = kind.from_pretrained(
+                place,
+                use_safetensors=True,
+                dtype=torch.float32,
+                output_loading_info=True,
+                **source,
+                **options,
+            )
+        tokenizer = transformers.AutoTokenizer.from_pretrained(place, **source)
+    except Exception as error:  # Its readers raise many kinds, `Exception` itself among them.
+        reason = (str(error).strip() or type(error).__name__).splitlines()[0]
+        if is_local:
+            raise InputError(f"not a folder with an encoder in safetensors form ({reason})", place) from None
+        if isinstance(error, SafetensorError | json.JSONDecodeError):
+            raise InputError(
+                f"the copy of {name} in the Hugging Face cache is damaged ({reason}); "
+                f"remove it with `hf cache rm model/{name}`"
+            ) from None
         raise InputError(
             f"cannot load {name}: it is not a folder, not in the Hugging Face cache, and the hub did not "
-            "supply it. Check the name and the network; or give a downloaded copy (--encoder DIR for the "
-            "default model's encoder, --model DIR for another); or use --model lexical, which needs none"
+            f"supply it. Check the name and the network; or {remedy}"
         ) from None
-    return encoder.get_encoder().eval() if encoder.config.is_encoder_decoder else encoder.eval(), tokenizer
+    _check_weights(report["missing_keys"], place)
+    _check_vocabulary(network, tokenizer, place)
+    return network.eval(), tokenizer
+
+
+@contextmanager
+def _no_remote_conversion() -> Iterator[None]:
+    """For a model with pickled weights alone, transformers would post its name to a converting service."""
+    switch = "DISABLE_SAFETENSORS_CONVERSION"
+    before, os.environ[switch] = os.environ.get(switch), "1"
+    try:
+        yield
+    finally:
+        if before is None:
+            os.environ.pop(switch, None)
+        else:
+            os.environ[switch] = before
+
+
+def _refuse_lfs_pointers(folder: Path) -> None:
+    for pattern in ("*.safetensors", "*.json", "*.txt"):
+        for file in folder.glob(pattern):
+            with file.open("rb") as stream:
+                if stream.read(len(_LFS_POINTER)) == _LFS_POINTER:
+                    raise InputError("this is a Git LFS pointer; fetch the file with `git lfs pull`", file)
+
+
+def _check_weights(missing: set[str], place: str) -> None:
+    """Transformers fills missing weights at random. The pooler of a bare encoder is never used."""
+    if needed := sorted(name for name in missing if not name.startswith("pooler.")):
+        raise InputError(f"the weights are incomplete: {needed[0]} is missing", place)
+
+
+def _check_vocabulary(network: Any, tokenizer: Any, place: str) -> None:
+    """Without its files, transformers makes a tokenizer of five pieces, to which every word is unknown."""
+    n_pieces, n_vectors = tokenizer.vocab_size, network.get_input_embeddings().num_embeddings
+    if not n_vectors / 2 < n_pieces <= n_vectors:  # Some networks have spare vectors.
+        raise InputError(
+            f"the tokenizer has {n_pieces:,} pieces and the weights {n_vectors:,}, so its files are "
+            "missing or belong to another model. If a download failed, run the command again",
+            place,
+        )
+
+
+def check_pinned_vocabulary(name: str, tokenizer: Any, place: str) -> None:
+    """Refuse a tokenizer that differs from the one that a pinned network was measured with."""
+    if name in PINNED and vocabulary_digest(tokenizer) != PINNED[name].vocabulary:
+        raise InputError(
+            f"this is not the tokenizer of {name}; its files are incomplete or belong to another model. "
+            "If a download failed, run the command again",
+            place,
+        )
+
+
+def vocabulary_digest(tokenizer: Any) -> str:
+    content = sorted(tokenizer.get_vocab().items()), tokenizer.backend_tokenizer.encode(_PROBE).ids
+    return sha256(json.dumps(content).encode()).hexdigest()[:16]
+
+
+def weights_digest(network: Any) -> str:
+    digest = sha256()
+    for name, weight in sorted(network.named_parameters()):
+        if not name.startswith("pooler."):  # Unused, and random where a checkpoint lacks it.
+            digest.update(weight.detach().numpy().tobytes())
+    return digest.hexdigest()[:16]
 
 
 def pieces_of(tokenizer: Any) -> Pieces:

@@ -52,6 +52,11 @@ class Scores(NamedTuple):
     source_weights: np.ndarray  # float32[source tokens]: how much each word counts towards similarity
     target_weights: np.ndarray
 
+    def mirrored(self) -> "Scores":
+        """Return the same opinion of the pair with its sides exchanged."""
+        *tables, source_weights, target_weights = self
+        return Scores._make([*(table.T for table in tables), target_weights, source_weights])
+
 
 def coverage(credits: Any, weights: Any) -> Any:
     """Return the share of a side that the other side covers: its words' mean credit, by their weights.
@@ -61,10 +66,15 @@ def coverage(credits: Any, weights: Any) -> Any:
     return (credits * weights).sum(-1) / (weights.sum(-1) + 1e-30)  # An empty side has 0.
 
 
+def unit(vector: np.ndarray) -> np.ndarray:
+    return vector / (np.linalg.norm(vector) or 1)
+
+
 class Model(ABC):
     """Gives forests and costs. Nothing downstream asks which model it has."""
 
     fingerprint: str
+    graphs = ""  # the digest of its converted graphs, if it has any
     null_cost: float
     structure_weight: float
     # The ranges that `numforest tune` searches.
@@ -86,6 +96,10 @@ class Model(ABC):
     def join(self, pairs: Sequence[tuple[Sentence, Sentence]]) -> Sequence[tuple[Sentence, Sentence]]:
         """Do the work, if any, that needs both sides and gains by batching."""
         return pairs
+
+    def vector(self, sentence: Sentence) -> np.ndarray | None:
+        """Return a sentence's pooled vector, of length 1, or None if the model has none for it."""
+        return None
 
     def costs(self, scores: Scores, null_cost: float) -> tuple[np.ndarray, float]:
         """Return the link costs and the null cost to give the kernel."""

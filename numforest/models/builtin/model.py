@@ -10,9 +10,10 @@ from numforest.forest import Forest
 from numforest.models.boxes import describe_boxes, describe_cells
 from numforest.models.builtin.chart import candidate_items, prune_chart, unfold_chains
 from numforest.models.builtin.inputs import WINDOW, Encoded, Input, make_input
-from numforest.models.builtin.runtime import Runtime
-from numforest.models.builtin.store import CONFIG_FILE, WEIGHTS_FILE, Config, digest
-from numforest.models.interface import Mapper, Model, Scores, Sentence, Text
+from numforest.models.builtin.runtime import load_runtime
+from numforest.models.builtin.store import CONFIG_FILE, WEIGHTS_FILE, Config
+from numforest.models.cache import digest
+from numforest.models.interface import Mapper, Model, Scores, Sentence, Text, unit
 from numforest.models.pieces import windows
 from numforest.text.sentences import sentence_spans
 from numforest.text.spelling import compare_spelling, signatures
@@ -65,7 +66,7 @@ class BuiltinModel(Model):
             from numforest.models.builtin.accelerator import Accelerator
 
             self.accelerator = Accelerator(folder, encoder_folder, device)
-        self.runtime = Runtime(folder, encoder_folder)
+        self.runtime, self.graphs = load_runtime(folder, encoder_folder)
         self._chains = [label.split()[::-1] for label in config.labels]
         self._heights = np.array(list(map(len, self._chains)))
         self._phrase_weights = np.array(config.phrase_weights, np.float32)
@@ -157,6 +158,9 @@ class BuiltinModel(Model):
         proposed = evidence.probabilities > self.config.word_threshold
         weights = source.features.weights, target.features.weights
         return Scores(link_costs, link_scores, word_scores, evidence.likeness, proposed, *weights)
+
+    def vector(self, sentence: Sentence) -> np.ndarray | None:
+        return unit(sentence.features.weights @ sentence.features.meanings) if sentence.tokens else None
 
     def costs(self, scores: Scores, null_cost: float) -> tuple[np.ndarray, float]:
         """Count each link by what it saves over two nulls, so that no tree gains by having fewer nodes."""

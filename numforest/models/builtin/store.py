@@ -1,7 +1,6 @@
 """A trained model's folder: a versioned JSON configuration beside safetensors weights."""
 
 from dataclasses import dataclass, field
-from hashlib import sha256
 from pathlib import Path
 
 from numforest.files import read_versioned, write_versioned
@@ -45,7 +44,3 @@ def model_folder(name: str) -> Path | None:
     if name == "default":
         return SHIPPED
     return Path(name) if Path(name, CONFIG_FILE).is_file() else None
-
-
-def digest(files: list[Path], extra: str = "") -> str:
-    return sha256(b"".join([*(file.read_bytes() for file in files), extra.encode()])).hexdigest()[:16]

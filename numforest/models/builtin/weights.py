@@ -1,6 +1,5 @@
 """Storing only what training changed: the heads, and the encoder's differences from its base in 8 bits."""
 
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -11,18 +10,11 @@ from safetensors.torch import load_file, save
 from numforest.errors import InputError
 from numforest.models.builtin.network import Network
 from numforest.models.builtin.store import CONFIG_FILE, WEIGHTS_FILE, Config
-from numforest.models.hub import load_encoder, pieces_of
+from numforest.models.hub import check_pinned_vocabulary, load_encoder, pieces_of
+from numforest.models.hub import weights_digest as encoder_digest
 from numforest.models.pieces import Pieces
 
 _ENCODER = "reader.encoder."
-
-
-def encoder_digest(encoder: Any) -> str:
-    digest = sha256()
-    for name, weight in sorted(encoder.named_parameters()):
-        if not name.startswith("pooler."):  # Unused, and random where a checkpoint lacks it.
-            digest.update(weight.detach().numpy().tobytes())
-    return digest.hexdigest()[:16]
 
 
 def save_changes(network: Network, base: Any, folder: Path) -> None:
@@ -42,8 +34,11 @@ def save_changes(network: Network, base: Any, folder: Path) -> None:
 
 def load_network(folder: Path, encoder_folder: str | None = None, **options: Any) -> tuple[Network, Pieces]:
     """Return a model's network, built on its base encoder from the hub or from `encoder_folder`."""
-    encoder, tokenizer = load_encoder(encoder_folder or Config.load(folder).encoder, **options)
-    return with_changes(folder, encoder, encoder_folder), pieces_of(tokenizer)
+    name = Config.load(folder).encoder
+    encoder, tokenizer = load_encoder(name, copy=encoder_folder, **options)
+    network = with_changes(folder, encoder, encoder_folder)
+    check_pinned_vocabulary(name, tokenizer, encoder_folder or name)
+    return network, pieces_of(tokenizer)
 
 
 def with_changes(folder: Path, encoder: Any, encoder_folder: str | None) -> Network:

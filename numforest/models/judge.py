@@ -1,0 +1,86 @@
+"""The judge: a pretrained entailment model, which says whether one text follows from another."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from numforest.errors import TooLargeError
+from numforest.models.cache import converted
+from numforest.models.interface import Mapper
+from numforest.models.pieces import Pieces
+from numforest.models.pinned import JUDGE, PINNED
+from numforest.models.runtime import Graph, conversion_key
+
+ENTAILS, NEUTRAL, CONTRADICTS = range(3)
+WINDOW = 512  # the most pieces in one reading
+
+
+class _Files:
+    def __init__(self, folder: Path):
+        self.pieces = Pieces(Tokenizer.from_file(str(folder / "tokenizer.json")))
+        self.embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
+        self.graph = Graph(folder / "judge.onnx")
+
+
+class Judge:
+    """`copy` is a folder to read instead of the hub. A *reading* is one premise with one hypothesis."""
+
+    def __init__(self, copy: str | None, device: str):
+        def convert(destination: Path) -> None:
+            from numforest.models.judge_network import export
+
+            export(copy, destination)
+
+        self._batched = None
+        if device != "cpu":
+            from numforest.models.judge_network import BatchedJudge
+
+            self._batched = BatchedJudge(copy, device)
+        key = conversion_key([Path(__file__).with_name("judge_network.py")], copy)
+        self._files, graphs = converted("judge", key, convert, _Files)
+        self.fingerprint = f"{PINNED[JUDGE].weights[:8]},graphs={graphs}"
+        self._ids = lru_cache(maxsize=1024)(self._split)
+
+    def _split(self, text: str) -> list[int]:
+        return self._files.pieces.tokenizer.encode(text, add_special_tokens=False).ids
+
+    def _framed(self, premise: str, hypothesis: str) -> list[int]:
+        pieces = self._files.pieces
+        return [
+            *pieces.opening,
+            *self._ids(premise),
+            *pieces.between,
+            *self._ids(hypothesis),
+            *pieces.closing,
+        ]
+
+    def fits(self, premise: str, hypothesis: str, room: int = WINDOW) -> bool:
+        """Whether a reading takes at most `room` pieces."""
+        return len(self._framed(premise, hypothesis)) <= room
+
+    def read(self, readings: Sequence[tuple[str, str]], mapper: Mapper = map) -> np.ndarray:
+        """Return float32[readings, 3]: the probabilities of ENTAILS, NEUTRAL and CONTRADICTS.
+
+        On the CPU each reading runs alone, by `mapper`, so that none depends on the others.
+        """
+        inputs = [self._framed(*reading) for reading in readings]
+        if (longest := max(map(len, inputs), default=0)) > WINDOW:
+            raise TooLargeError(f"a reading has {longest:,} pieces, and the judge takes {WINDOW}")
+        if self._batched:
+            scores = self._batched.scores(inputs)
+        else:
+            scores = np.array(list(mapper(self._scores, inputs)), np.float32).reshape(-1, 3)
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    def _scores(self, ids: list[int]) -> np.ndarray:
+        return self._files.graph(self._files.embeddings[ids][None].astype(np.float32))[0][0]
+
+
+@lru_cache(maxsize=2)
+def load_judge(copy: str | None = None, device: str = "cpu") -> Judge:
+    """Return the judge, which holds no state, and so is shared within a process."""
+    return Judge(copy, device)

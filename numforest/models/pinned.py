@@ -1,0 +1,18 @@
+"""The pretrained networks that numforest chooses by itself, each at one revision."""
+
+from typing import NamedTuple
+
+BASE_ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
+JUDGE = "cross-encoder/nli-deberta-v3-xsmall"
+
+
+class Pin(NamedTuple):
+    revision: str  # a commit on the Hugging Face hub
+    weights: str  # by `hub.weights_digest`
+    vocabulary: str  # by `hub.vocabulary_digest`
+
+
+PINNED = {
+    BASE_ENCODER: Pin("a50ef00143b4d5391434df20ae11632588ac25be", "332d7571ececf550", "31a27d2ae8093eae"),
+    JUDGE: Pin("a150876415327c80daeff35ca6f68f5ed8cf5c24", "42e0e9a9d5e708db", "50513d04a16b6fe0"),
+}
