@@ -4,9 +4,11 @@ import os
 import threading
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, starmap
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -17,11 +19,15 @@ from numforest.alignment.result import Alignment
 from numforest.alignment.settings import Settings
 from numforest.alignment.sides import SideInput, as_text, within_budget
 from numforest.alignment.stream import IN_FLIGHT, chunked, in_order, tasks, with_id
+from numforest.alignment.symmetry import compare, diagonal
+from numforest.changes.meaning import can_judge, judge_pairs, unjudged
 from numforest.errors import InputError
 from numforest.files import FilePath
 from numforest.forest import Forest
 from numforest.mapping import map_forests, post_process
 from numforest.models import Scores, Sentence, Text, load_model
+from numforest.models.interface import Mapper
+from numforest.models.judge import Judge, load_judge
 
 # Pairs that a joint encoder reads at once.
 _JOINED_AT_ONCE = 32
@@ -50,8 +56,11 @@ class Aligner:
             settings = Settings() if settings is None else Settings.load(settings)
         if model is not None:
             changes["model"] = os.fspath(model)
-        if changes.get("encoder") is not None:
-            changes["encoder"] = os.fspath(changes["encoder"])
+        for folder in ("encoder", "judge"):
+            if changes.get(folder) is not None:
+                changes[folder] = os.fspath(changes[folder])
+        if threads is not None and not (isinstance(threads, Integral) and threads >= 1):
+            raise InputError(f"threads must be 1 or more, or None for one a core, not {threads!r}")
         self.settings = settings = replace(settings, **changes)
         self.device, self.threads = device, threads or usable_cores()
         self.model = load_model(settings.model, settings.encoder, settings.layer, settings.joint, device)
@@ -76,10 +85,18 @@ class Aligner:
             "best-tree": settings.best_tree,
             "no-post-process": not settings.post_process,
             "tokenized": settings.tokenized,
+            f"graphs={self.model.graphs}": self.model.graphs,
         }
+        if settings.meaning:
+            switches[f"judge={self.judge.fingerprint}"] = True
         head = f"numforest {__version__} {self.model.fingerprint}"
         costs = f"null-cost={self.null_cost:g} structure-weight={self.structure_weight:g}"
         return " ".join([head, costs, *(name for name, on in switches.items() if on)])
+
+    @property
+    def judge(self) -> Judge:
+        """The entailment model, which is fetched on first use."""
+        return load_judge(self.settings.judge, self.device)
 
     def with_settings(self, **changes: Any) -> "Aligner":
         """Return an aligner that differs by `changes`, and shares the model if that stays the same."""
@@ -93,7 +110,8 @@ class Aligner:
 
     def align(self, source: SideInput, target: SideInput) -> Alignment:
         """Align one pair. A side is text, a list of tokens, a Forest or a prepared sentence."""
-        return self.decide(self.score_pairs([(source, target)])[0])
+        alignment = self.decide(self.score_pairs([(source, target)])[0])
+        return self.add_meaning([alignment])[0] if self.settings.meaning else alignment
 
     def align_many(
         self, pairs: Iterable[Sequence[Any]], executor: Executor | None = None, in_flight: int | None = None
@@ -126,7 +144,18 @@ class Aligner:
                 results[k] = self.decide(self._score(source, target), ids[k])
             except InputError as error:
                 results[k] = Alignment.failed(ids[k], str(error), source.text, target.text)
-        return [results[k] for k in range(len(pairs))]
+        alignments = [results[k] for k in range(len(pairs))]
+        return self.add_meaning(alignments) if self.settings.meaning else alignments
+
+    def add_meaning(self, alignments: Sequence[Alignment], blame: bool = True) -> list[Alignment]:
+        """Return copies with relations, as `meaning=True` gives. Without `blame`, the changes get none."""
+        sound = {k: found.computed for k, found in enumerate(alignments) if found.status != "error"}
+        meanings = {k: unjudged(pair) for k, pair in sound.items() if not can_judge(pair)}
+        if readable := {k: pair for k, pair in sound.items() if k not in meanings}:
+            with self._mapper() as mapper:
+                found = judge_pairs(list(readable.values()), self.judge, mapper, blame)
+            meanings.update(zip(readable, found, strict=True))
+        return [pair.with_meaning(meanings[k]) if k in sound else pair for k, pair in enumerate(alignments)]
 
     def score_pairs(self, pairs: Iterable[Sequence[Any]]) -> list[ScoredPair]:
         """Do the model's half of the work."""
@@ -134,7 +163,9 @@ class Aligner:
         return [self._score(source, target) for source, target in self._joined(checked)]
 
     def decide(self, pair: ScoredPair, id: str = "0") -> Alignment:
-        """Do the kernel's half: choose both trees and the links."""
+        """Do the kernel's half: choose both trees and the links. It judges no meaning."""
+        if compare(pair.source, pair.target) > 0:
+            return self.decide(pair.mirrored(), id).mirrored(pair.message)
         link_costs, null_cost = self.model.costs(pair.scores, self.null_cost)
         forests = pair.source.forest, pair.target.forest
         mapping = map_forests(*forests, link_costs, null_cost, self.structure_weight)
@@ -166,13 +197,18 @@ class Aligner:
             yield from sides  # type: ignore[misc]
             return
         ready: dict[Hashable, Sentence] = {}
-        pool = ThreadPoolExecutor(self.threads)
-        try:
-            fresh = iter(self.model.prepare(list(texts.values()), pool.map if self.threads > 1 else map))
+        with self._mapper() as mapper:
+            fresh = iter(self.model.prepare(list(texts.values()), mapper))
             for side in sides:
                 if isinstance(side, Text) and (key := _key(side)) not in ready:
                     ready[key] = next(fresh)
                 yield ready[key] if isinstance(side, Text) else side
+
+    @contextmanager
+    def _mapper(self) -> Iterator[Mapper]:
+        pool = ThreadPoolExecutor(self.threads)
+        try:
+            yield pool.map if self.threads > 1 else map
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -184,17 +220,26 @@ class Aligner:
             sentences = (sentence.best for sentence in sentences)
         prepared = zip(sentences, sentences, strict=True)
         while batch := list(islice(prepared, _JOINED_AT_ONCE)):
-            joined = iter(self.model.join([pair for pair in batch if pair[0].tokens and pair[1].tokens]))
-            yield from (next(joined) if pair[0].tokens and pair[1].tokens else pair for pair in batch)
+            filled = [pair for pair in batch if pair[0].tokens and pair[1].tokens]
+            ordered = [
+                (second, first) if compare(first, second) > 0 else (first, second) for first, second in filled
+            ]
+            joined = iter(self.model.join(ordered))
+            for pair in batch:
+                if pair[0].tokens and pair[1].tokens:
+                    first, second = next(joined)
+                    pair = (second, first) if compare(*pair) > 0 else (first, second)
+                yield pair
 
     def _score(self, source: Sentence, target: Sentence) -> ScoredPair:
+        if (order := compare(source, target)) > 0:
+            return self._score(target, source).mirrored()
         source, target, notes = within_budget(source, target)
-        scores = (
-            self.model.score(source, target)
-            if source.tokens and target.tokens
-            else _no_scores(source, target)
-        )
-        return ScoredPair(source, target, scores, notes)
+        if not (source.tokens and target.tokens):
+            return ScoredPair(source, target, _no_scores(source, target), notes)
+        scores = self.model.score(source, target)
+        is_itself = order == 0 and notes[0] == notes[1]
+        return ScoredPair(source, target, diagonal(scores) if is_itself else scores, notes)
 
 
 @dataclass(frozen=True)
@@ -210,14 +255,16 @@ class Recipe:
     def of(cls, aligner: Aligner) -> "Recipe":
         return cls(aligner.settings, aligner.device, aligner.threads, aligner.signature)
 
-    def align_batch(self, pairs: Sequence[Any]) -> list[Alignment]:
+    def build(self) -> Aligner:
         with _loading:  # A process keeps its model, so of a worker's threads only the first loads it.
             aligner = Aligner(settings=self.settings, device=self.device, threads=self.threads)
-        if aligner.signature != self.signature:
-            raise InputError(
-                f"a worker has another model or version: {aligner.signature}, not {self.signature}"
-            )
-        return aligner.align_batch(pairs)
+            signature = aligner.signature
+        if signature != self.signature:
+            raise InputError(f"a worker has another model or version: {signature}, not {self.signature}")
+        return aligner
+
+    def align_batch(self, pairs: Sequence[Any]) -> list[Alignment]:
+        return self.build().align_batch(pairs)
 
 
 def usable_cores() -> int:

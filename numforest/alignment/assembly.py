@@ -17,14 +17,30 @@ class ScoredPair(NamedTuple):
     source: Sentence
     target: Sentence
     scores: Scores
-    notes: list[str]
+    notes: tuple[str, str]  # what was done to each side's forest, if anything
+
+    def mirrored(self) -> "ScoredPair":
+        return ScoredPair(self.target, self.source, self.scores.mirrored(), self.notes[::-1])
+
+    @property
+    def message(self) -> str | None:
+        sides = {"source": self.source, "target": self.target}
+        failures = [
+            f"the {name} has no parse and got a flat tree: {side.forest.fallback}"
+            for name, side in sides.items()
+            if side.forest.fallback
+        ]
+        notes = [
+            f"the {name} forest was {note}" for name, note in zip(sides, self.notes, strict=True) if note
+        ]
+        return "; ".join(failures + notes) or None
 
 
 def assemble(
     id: str, pair: ScoredPair, mapping: Mapping, node_links: np.ndarray, min_score: float, model: Model
 ) -> Alignment:
     """Settle the phrase and word links. `node_links` are the mapping's own, then any added to them."""
-    source, target, scores, notes = pair
+    source, target, scores, _ = pair
     links = phrase_links(
         node_links,
         len(mapping.links),
@@ -42,16 +58,11 @@ def assemble(
     if least > 0:
         links = links[links["score"] >= least]
         node_links = node_links[scores.link_scores[node_links[:, 0], node_links[:, 1]] >= least]
-    failures = [
-        f"the {name} has no parse and got a flat tree: {sentence.forest.fallback}"
-        for name, sentence in (("source", source), ("target", target))
-        if sentence.forest.fallback
-    ]
     sources, targets = linked.nonzero()
     return Alignment(
         id=id,
-        status="fallback" if failures else "ok",
-        message="; ".join(failures + notes) or None,
+        status="fallback" if source.forest.fallback or target.forest.fallback else "ok",
+        message=pair.message,
         source=_side(source, source_credits, scores.source_weights, mapping, is_source=True),
         target=_side(target, target_credits, scores.target_weights, mapping, is_source=False),
         cost=mapping.cost,

@@ -1,6 +1,6 @@
 """An alignment as users see it. It keeps the kernels' arrays, and makes lists of them when asked."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -8,6 +8,9 @@ import numpy as np
 
 from numforest.alignment.links import PHRASE_LINK, PhraseLinks
 from numforest.changes import Change, find_changes
+from numforest.changes.change import in_order
+from numforest.changes.meaning import Meaning
+from numforest.errors import shortened
 from numforest.forest import Forest
 from numforest.formats.results import FORMAT
 from numforest.mapping import Mapping
@@ -52,6 +55,7 @@ class Side:
     text: str
     tokens: list[str] = field(default_factory=list)
     offsets: list[Span] = field(default_factory=list, repr=False)
+    language: str = field(default="en", repr=False)
     # The likeness of each word's best link, or 0.
     credits: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
     _weights: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
@@ -130,11 +134,16 @@ class Alignment:
     _links: PhraseLinks = field(default_factory=lambda: np.empty(0, PHRASE_LINK), repr=False)
     _node_links: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.int64), repr=False)
     _word_links: WordLinks = field(default=_NO_WORD_LINKS, repr=False)
+    meaning: Meaning | None = field(default=None, repr=False)  # what the judge found, if it was asked
+    # Set on a mirror image: the alignment that was computed, with the sides the other way round.
+    _original: "Alignment | None" = field(default=None, repr=False)
 
     @classmethod
     def failed(cls, id: str, message: str, source_text: str = "", target_text: str = "") -> "Alignment":
         """Return the result that keeps the place of a pair that could not be aligned."""
-        return cls(id, "error", message, Side(source_text), Side(target_text))
+        return cls(
+            shortened(id), "error", message, Side(shortened(source_text)), Side(shortened(target_text))
+        )
 
     @cached_property
     def links(self) -> list[Link]:
@@ -179,7 +188,55 @@ class Alignment:
     @cached_property
     def changes(self) -> list[Change]:
         """What was copied, moved, reworded, dropped and added: in source order, the added last."""
-        return find_changes(self)
+        if self.meaning:
+            return self.meaning.changes
+        return (
+            in_order(map(Change.mirrored, self._original.changes)) if self._original else find_changes(self)
+        )
+
+    @property
+    def relation(self) -> str | None:
+        """The target's meaning against the source's: same, broader, narrower, contradicts or differs."""
+        return self.meaning.relation if self.meaning else None
+
+    @property
+    def confidence(self) -> float | None:
+        """How sure `relation` is, from 0 to 1."""
+        return self.meaning.confidence if self.meaning else None
+
+    @property
+    def unjudged(self) -> str | None:
+        """Why there is no `relation`, although meaning was asked for."""
+        return self.meaning.unjudged if self.meaning else None
+
+    @property
+    def computed(self) -> "Alignment":
+        """This alignment in the order in which it was computed: itself, or its mirror image."""
+        return self._original or self
+
+    def with_meaning(self, meaning: Meaning) -> "Alignment":
+        """Return a copy with the meaning that was found for `computed`."""
+        return replace(self, meaning=meaning.mirrored() if self._original else meaning)
+
+    def mirrored(self, message: str | None) -> "Alignment":
+        """Return the alignment of the target with the source."""
+        links = self._links.copy()
+        links[["source_start", "source_end"]] = self._links[["target_start", "target_end"]]
+        links[["target_start", "target_end"]] = self._links[["source_start", "source_end"]]
+        words = self._word_links
+        order = words.targets.argsort(stable=True)
+        return replace(
+            self,
+            message=message,
+            source=self.target,
+            target=self.source,
+            _links=links[np.lexsort((-links["source_end"], links["source_start"]))],
+            _node_links=self._node_links[:, ::-1],
+            _word_links=WordLinks(
+                words.targets[order], words.sources[order], words.scores[order], words.likeness[order]
+            ),
+            _original=self,
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """Return the record that `--format jsonl` writes."""
@@ -205,13 +262,15 @@ class Alignment:
             "word_likeness": self.word_likeness,
             "cost": None if self.cost is None else round(self.cost, 6),
             "similarity": round(self.similarity, DIGITS),
+            **({"relation": self.relation, "confidence": self.confidence} if self.relation else {}),
+            **({"unjudged": self.unjudged} if self.unjudged else {}),
             "changes": [change.to_dict() for change in self.changes],
         }
 
-    def to_svg(self) -> str:
-        """Draw the two trees and their links."""
+    def to_svg(self, compact: bool = False) -> str:
+        """Draw the two trees and their links; if `compact`, narrow enough for a paper."""
         from numforest.view.svg import draw
 
-        return draw(self.to_dict())
+        return draw(self.to_dict(), compact=compact)
 
     _repr_svg_ = to_svg

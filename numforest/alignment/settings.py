@@ -8,7 +8,7 @@ from numforest.errors import InputError
 from numforest.files import FilePath, read_versioned, write_versioned
 
 FORMAT = 1
-_KINDS = {"model": str, "encoder": str, "layer": Integral} | dict.fromkeys(
+_KINDS = {"model": str, "encoder": str, "judge": str, "layer": Integral} | dict.fromkeys(
     ("null_cost", "structure_weight", "min_score"), Real
 )
 
@@ -29,6 +29,8 @@ class Settings:
     layer: int | None = None  # of a Hugging Face encoder
     joint: bool | None = None  # whether such an encoder reads a pair as one input
     encoder: str | None = None  # a folder with a trained model's base encoder, instead of the hub
+    meaning: bool = False  # judge whether each pair, and each change, keeps the meaning
+    judge: str | None = None  # a folder with the judge, instead of the hub
 
     def __post_init__(self) -> None:
         for field in fields(self):

@@ -18,6 +18,7 @@ MOST_BYTES = 1 << 30
 MOST_ALTERNATIVE_PAIRS = 10**9
 # What a model's tables of costs and scores take for each pair of nodes, beside the kernel's own.
 _MODEL_BYTES = 16
+_REMEDY = "for whole documents, use `numforest diff`"
 
 
 def as_text(side: str | Sequence[str] | Forest, tokenized: bool) -> Text:
@@ -37,7 +38,7 @@ def as_text(side: str | Sequence[str] | Forest, tokenized: bool) -> Text:
         _check_characters(joined := " ".join(tokens))
         text = Text(joined, list(tokens), joined_offsets(tokens), side if isinstance(side, Forest) else None)
     if len(text.tokens) > MOST_TOKENS:
-        problem = f"a side has {len(text.tokens):,} tokens, and the limit is {MOST_TOKENS:,}; split it"
+        problem = f"a side has {len(text.tokens):,} tokens, and the limit is {MOST_TOKENS:,}; {_REMEDY}"
         raise TooLargeError(problem, *(text.forest.origin or () if text.forest is not None else ()))
     return text
 
@@ -46,7 +47,7 @@ def _check_characters(text: str) -> None:
     if len(text) > MOST_CHARACTERS:
         raise TooLargeError(
             f"a side has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,} characters or "
-            f"{MOST_TOKENS:,} tokens; split it"
+            f"{MOST_TOKENS:,} tokens; {_REMEDY}"
         )
     try:
         text.encode()
@@ -58,7 +59,7 @@ def _bytes_needed(source: Forest, target: Forest) -> int:
     return table_bytes(source, target) + _MODEL_BYTES * source.n_nodes * target.n_nodes
 
 
-def within_budget(source: Sentence, target: Sentence) -> tuple[Sentence, Sentence, list[str]]:
+def within_budget(source: Sentence, target: Sentence) -> tuple[Sentence, Sentence, tuple[str, str]]:
     """Prune the larger forest by max-marginals until the pair fits, and say what was pruned."""
     forests = [source.forest, target.forest]
     while (
@@ -75,10 +76,12 @@ def within_budget(source: Sentence, target: Sentence) -> tuple[Sentence, Sentenc
                 f"{_bytes_needed(*forests) >> 20:,} MB, and the limit is {MOST_BYTES >> 20:,} MB",
                 *(source.forest.origin or ()),
             )
-    sides, notes = [source, target], []
-    for k, name in enumerate(("source", "target")):
-        if forests[k] is not sides[k].forest:
-            sizes = f"from {sides[k].forest.n_edges:,} to {forests[k].n_edges:,} alternatives"
-            notes.append(f"the {name} forest was pruned {sizes} to fit the size limit")
-            sides[k] = replace(sides[k], forest=forests[k])
-    return sides[0], sides[1], notes
+    (source, source_note), (target, target_note) = map(_with_forest, (source, target), forests)
+    return source, target, (source_note, target_note)
+
+
+def _with_forest(sentence: Sentence, forest: Forest) -> tuple[Sentence, str]:
+    if forest is sentence.forest:
+        return sentence, ""
+    note = f"pruned from {sentence.forest.n_edges:,} to {forest.n_edges:,} alternatives to fit the size limit"
+    return replace(sentence, forest=forest), note

@@ -1,26 +1,58 @@
 """Which of the matched phrases moved."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
+from numforest.changes.aligned import AlignedSide, text_of
 from numforest.changes.matching import Match
+from numforest.text.spans import Span
+
+_LETTER = 2.0**-20  # of a word's weight, so that all the letters of a side weigh less than one word
 
 
-def find_moved(matches: Sequence[Match]) -> set[int]:
-    """Return the matches, given in source order, that must move if as many words as possible stay put."""
+def with_moves(matches: Sequence[Match], source: AlignedSide) -> list[tuple[Match, bool]]:
+    """Say of each match, given in source order, whether it moved. Copies that moved together become one."""
+    staying = _staying(matches, source)
+    marked: list[tuple[Match, bool]] = []
+    for index, match in enumerate(matches):
+        moved = index not in staying
+        if moved and marked and marked[-1][1] and _continues(marked[-1][0], match):
+            match = _joined(marked.pop()[0], match)
+        marked.append((match, moved))
+    return marked
+
+
+def _staying(matches: Sequence[Match], source: AlignedSide) -> Container[int]:
+    """Return the matches that stay put if as many words as possible do or, of equals, as many letters."""
     starts = [match.target.start for match in matches]
     if starts == sorted(starts):
-        return set()
-    # For each match: the words in the heaviest ordered chain that ends with it, and the match before.
-    chains: list[tuple[int, int]] = []
-    for match in matches:
-        words, previous = 0, -1
-        for earlier, (weight, _) in enumerate(chains):
-            if weight > words and starts[earlier] < match.target.start:
-                words, previous = weight, earlier
-        chains.append((words + match.source.length + match.target.length, previous))
-    moved = set(range(len(matches)))
-    last = chains.index(max(chains))
+        return range(len(matches))
+    # For each match: the weight of the heaviest ordered chain that ends with it, and the match before.
+    weights: list[float] = []
+    previous: list[int] = []
+    for match, start in zip(matches, starts, strict=True):
+        heaviest, before = 0.0, -1
+        for earlier, weight in enumerate(weights):
+            if weight > heaviest and starts[earlier] < start:
+                heaviest, before = weight, earlier
+        letters = len(text_of(source, match.source))
+        weights.append(heaviest + match.source.length + match.target.length + _LETTER * letters)
+        previous.append(before)
+    staying, last = set(), weights.index(max(weights))
     while last >= 0:
-        moved.remove(last)
-        last = chains[last][1]
-    return moved
+        staying.add(last)
+        last = previous[last]
+    return staying
+
+
+def _continues(first: Match, second: Match) -> bool:
+    touch = first.source.end == second.source.start and first.target.end == second.target.start
+    return touch and first.copied and second.copied
+
+
+def _joined(first: Match, second: Match) -> Match:
+    return Match(
+        Span(first.source.start, second.source.end),
+        Span(first.target.start, second.target.end),
+        min(first.score, second.score),
+        copied=True,
+    )

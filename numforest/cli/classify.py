@@ -14,7 +14,7 @@ from numforest.cli.options import (
     option_group,
     output_option,
 )
-from numforest.cli.output import check_output, open_output
+from numforest.cli.output import check_output, choose_format, open_output
 from numforest.cli.progress import track
 from numforest.cli.tree_options import format_option, labelled_inputs, pop_inputs, tree_inputs
 
@@ -57,6 +57,7 @@ def train(task: str, features: str, output: str, **options: Any) -> None:
     pairs, paths = pop_inputs(options)
     if output == "-":
         raise click.UsageError("-o needs the name of a file")
+    choose_format(output, None, {".json": "json"}, "json")
     check_output(output, [*paths, options["settings"]])
     examples = list(track(pairs, "pairs read"))
     aligner = make_aligner(**options) if features == "all" else False
@@ -87,7 +88,9 @@ def evaluate(classifier: str, as_json: bool, device: str, **options: Any) -> Non
 
 @command.command()
 @_deciding
-def apply(classifier: str, format: str, explain: bool, device: str, output: str, **options: Any) -> None:
+def apply(
+    classifier: str, format: str | None, explain: bool, device: str, output: str, **options: Any
+) -> None:
     """Print each pair's id, label and probability.
 
     INPUTS are two sentences, two CoNLL-U or Enju files, or a file of pairs.
@@ -95,6 +98,7 @@ def apply(classifier: str, format: str, explain: bool, device: str, output: str,
     from numforest.edits.classifier import Classifier
     from numforest.view.records import printable
 
+    format = choose_format(output, format, {".jsonl": "jsonl"}, "text")
     model = Classifier.load(classifier)
     pairs, paths = pop_inputs(options)
     with open_output(output, [classifier, *paths]) as stream:
@@ -115,7 +119,9 @@ def apply(classifier: str, format: str, explain: bool, device: str, output: str,
 
 @command.command()
 @_deciding
-def rank(classifier: str, format: str, explain: bool, device: str, output: str, **options: Any) -> None:
+def rank(
+    classifier: str, format: str | None, explain: bool, device: str, output: str, **options: Any
+) -> None:
     """List each question's candidates, best first.
 
     INPUTS are a question and its candidates, or files of (question, candidate) pairs.
@@ -124,6 +130,7 @@ def rank(classifier: str, format: str, explain: bool, device: str, output: str, 
     from numforest.edits.ranking import questions
     from numforest.view.records import printable
 
+    format = choose_format(output, format, {".jsonl": "jsonl"}, "text")
     model = Classifier.load(classifier)
     pairs, paths = pop_inputs(options, several_targets=True)
     with open_output(output, [classifier, *paths]) as stream:

@@ -59,6 +59,14 @@ aligner_options = option_group(
         "--post-process/--no-post-process", default=None, help="Add non-compositional links (the default)."
     ),
     click.option("--tokenized", is_flag=True, default=None, help="Keep the whitespace-separated tokens."),
+    click.option(
+        "--meaning/--no-meaning", default=None, help="Judge whether the meaning is kept, and what changes it."
+    ),
+    click.option(
+        "--judge",
+        type=click.Path(exists=True, file_okay=False),
+        help="A folder with the entailment model, for offline use.",
+    ),
     click.option("--layer", type=int, help="Layer of a Hugging Face encoder to read."),
     click.option("--joint/--alone", default=None, help="Encode a pair together, or each sentence alone."),
 )

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from numforest.evaluation.scores import Score
-from numforest.files import FilePath, numbered_lines
+from numforest.files import FilePath, numbered_lines, write_text
 
 Cells = dict[str, str]
 
@@ -80,7 +80,7 @@ def update_page(path: FilePath, rows: Sequence[Row]) -> None:
             sets = [cells["data"] for cells in merged.values()]
             kept = sorted(merged.values(), key=lambda cells: sets.index(cells["data"]))
         lines[place] = _layout(kept, padded=False)
-    page.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    write_text(page, "\n".join(lines) + "\n")
 
 
 def _number(name: str, value: float) -> str:

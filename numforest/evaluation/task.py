@@ -73,7 +73,7 @@ def describe(aligner: "Aligner") -> str:
     words = ["numforest"]
     for field in fields(aligner.settings):
         value, option = getattr(aligner.settings, field.name), field.name.replace("_", "-")
-        if value == field.default or option in ("encoder", "tokenized"):
+        if value == field.default or option in ("encoder", "judge", "tokenized"):
             continue
         if isinstance(value, bool):
             words.append(f"--{option}" if value else "--alone" if option == "joint" else f"--no-{option}")

@@ -46,7 +46,8 @@ def _drop_notes(model: onnx.ModelProto) -> None:
     """The exporter notes the paths of source files, which would make equal graphs differ between machines."""
     graph = model.graph
     del graph.value_info[:]  # The quantiser infers shapes again, and trips over the exporter's.
-    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+    parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
+    for part in parts:
         del part.metadata_props[:]
 
 

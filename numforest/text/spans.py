@@ -46,3 +46,9 @@ _shared_span = lru_cache(maxsize=1 << 14)(Span)
 def as_spans(pairs: Iterable[Sequence[int]]) -> list[Span]:
     """Turn `(start, end)` pairs into spans."""
     return list(starmap(_shared_span, pairs))
+
+
+def shared_start(first: Sequence[object], second: Sequence[object]) -> int:
+    """Return the length of the longest start that two sequences share."""
+    shortest = min(len(first), len(second))
+    return next((place for place in range(shortest) if first[place] != second[place]), shortest)

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TextIO
 
+from numforest.errors import InputError
+from numforest.text.english import FUNCTION_WORDS
 from numforest.text.spans import Span
 from numforest.view.records import SIDES, Record, phrases_of, printable
 
@@ -33,11 +35,18 @@ class _Tally:
     score: float = 0.0
 
 
-def count_paraphrases(records: Iterable[Record]) -> list[Paraphrase]:
-    """Count the reworded phrases, ignoring case and spacing. The commonest, then the surest, come first."""
+def count_paraphrases(records: Iterable[Record], relation: str | None = None) -> list[Paraphrase]:
+    """Count the reworded phrases, ignoring case and spacing; with `relation`, those that have it.
+
+    Rewordings of content come before those of function words, and within each the commonest, then the surest.
+    """
     tallies: defaultdict[tuple[str, ...], _Tally] = defaultdict(_Tally)
     for record in records:
         changes = [change for change in record["changes"] if change["kind"] == "reworded"]
+        if relation:
+            if record["status"] != "error" and not {"relation", "unjudged"} & record.keys():
+                raise InputError(f"pair {record['id']!r} has no relation; align with --meaning")
+            changes = [change for change in changes if change.get("relation") == relation]
         if not changes:
             continue
         phrases = {side: phrases_of(record, side) for side in SIDES}
@@ -49,7 +58,22 @@ def count_paraphrases(records: Iterable[Record]) -> list[Paraphrase]:
             tally.labels[tuple(phrase.label if phrase else "" for phrase in found)] += 1
             tally.flags.update(change["flags"])
             tally.score += change["score"]
-    return sorted(map(_summarise, tallies.values()), key=lambda row: (-row.occurrences, -row.mean_score, row))
+    rows = [(not _rewords_content(*words), _summarise(tally)) for words, tally in tallies.items()]
+    rows.sort(key=lambda entry: (entry[0], -entry[1].occurrences, -entry[1].mean_score, entry[1]))
+    return [row for _, row in rows]
+
+
+def _rewords_content(source: str, target: str) -> bool:
+    """Whether each side has a word that the other lacks, and that is no function word or mere ending."""
+    old, new = (
+        {
+            word.removesuffix("s")
+            for word in side.split()
+            if word not in FUNCTION_WORDS and any(map(str.isalnum, word))
+        }
+        for side in (source, target)
+    )
+    return bool(old - new and new - old)
 
 
 def _summarise(tally: _Tally) -> Paraphrase:

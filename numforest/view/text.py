@@ -1,196 +1,125 @@
-"""A pair as text for a terminal: the two sentences as a diff, then a table of their phrases."""
+"""A pair as text for a terminal: its verdict, its two sentences marked up, and a line for each change."""
 
-import re
-from collections.abc import Iterator
-from itertools import zip_longest
-from typing import NamedTuple
+from numforest.text.spans import shared_start
+from numforest.view.link_table import link_table
+from numforest.view.records import SIDES, Record
+from numforest.view.relations import RELATIONS
+from numforest.view.terminal import ALARM, BOLD, DIM, STYLES, paragraph
 
-from rich.cells import cell_len, chop_cells
-
-from numforest.text.spans import Span
-from numforest.view.records import SIDES, Record, printable
-
-_BOLD, _DIM = "1", "2"
-_STYLES = {"reworded": "33", "moved": "36", "dropped": "31", "added": "32"}
-_LONGEST_PHRASE = 10  # Words; of a longer phrase that only groups other rows, the table shows both ends.
-_WORD = re.compile(r"[^ ]+")
+# Without colour, changed words stand between these, as in `git diff --word-diff`.
+_BRACKETS = {"source": ("[-", "-]"), "target": ("{+", "+}")}
+_SIGNS = {"source": "- ", "target": "+ "}
+_KIND_WIDTH = len("reworded  ")
 
 
-class _Row(NamedTuple):
-    source: Span | None
-    target: Span | None
-    score: str
-    kind: str  # That of a change, or nothing for a link over other rows.
-    notes: list[str]
+def render(record: Record, width: int = 100, colour: bool = False, links: bool = False) -> str:
+    """Return a pair in lines of at most `width` columns, with ANSI colours if `colour`.
 
-
-def render(record: Record, width: int = 100, colour: bool = False) -> str:
-    """Return a pair in lines of at most `width` columns, with ANSI colours if `colour`."""
-    heading = f"Pair {record['id']}"
-    if record["status"] != "error":
-        heading += f", similarity {record['similarity']:.2f}"
-    lines = _paragraph("", heading, [(0, len(heading), _BOLD)], width, colour)
-    if record["status"] != "ok":
-        message = f"{record['status']}: {record.get('message')}"
-        lines += _paragraph("! ", message, [(0, len(message), _STYLES["dropped"])], width, colour)
-    for side, sign in zip(SIDES, ("- ", "+ "), strict=True):
-        offsets = record[side]["offsets"]
-        marks = sorted(
-            (offsets[change[side][0]][0], offsets[change[side][1] - 1][1], _STYLES[change["kind"]])
-            for change in record["changes"]
-            if change[side] and change["kind"] != "copied"
-        )
-        lines += _paragraph(sign, record[side]["text"], marks, width, colour)
-    if rows := _rows(record):
-        lines += ["", *_table(record, rows, width, colour)]
-    notes = ["* non-compositional"] if any(row.score.endswith("*") for row in rows) else []
-    for side in SIDES:
-        if phrases := _unaligned(record, side):
-            notes.append(f"unaligned as a whole in the {side}: {' · '.join(phrases)}")
+    With `links`, the table of all nested phrase links takes the place of the list of changes.
+    """
+    heading = _heading(record)
+    style = ALARM if record.get("relation") == "contradicts" else BOLD
+    lines = paragraph("", heading, [(0, len(heading), style)], width, colour)
+    notes = [f"{record['status']}: {record.get('message')}"] * (record["status"] != "ok")
+    notes += [f"not judged: {record['unjudged']}"] if "unjudged" in record else []
     for note in notes:
-        lines += _paragraph("  ", note, [(0, len(note), _DIM)], width, colour)
+        lines += paragraph("! ", note, [(0, len(note), STYLES["dropped"])], width, colour)
+    if links:
+        lines += _sentences(record, width, colour, bracketed=False) + link_table(record, width, colour)
+    else:
+        lines += pair_lines(record, width, colour)
     return "\n".join(lines) + "\n"
 
 
-def _inner_ends(record: Record, side: str) -> dict[int, int]:
-    """Map each word of a phrase that was copied, moved, dropped or added to the end of that phrase.
-
-    What lies inside such a phrase says nothing new, and is left out.
-    """
-    spans = (change[side] for change in record["changes"] if change[side] and change["kind"] != "reworded")
-    return {word: end for start, end in spans for word in range(start, end)}
-
-
-def _rows(record: Record) -> list[_Row]:
-    """List the changes and the links around them, in source order, the added phrases last."""
-    rows = {}
+def pair_lines(record: Record, width: int, colour: bool) -> list[str]:
+    """Return the two sentences marked up, and a line for each change that is not a plain copy."""
+    lines = _sentences(record, width, colour, bracketed=not colour)
     for change in record["changes"]:
-        source, target = (change[side] and Span(*change[side]) for side in SIDES)
-        notes = [change["kind"], *["moved"] * (change["moved"] and change["kind"] != "moved")]
-        notes += [f"{flag} differs" for flag in change["flags"]]
-        score = "" if change["score"] is None else f"{change['score']:.2f}"
-        rows[source, target] = _Row(source, target, score, change["kind"], notes)
-    ends = _inner_ends(record, "source")
-    for link in record["links"]:
-        source, target = Span(*link["source"]), Span(*link["target"])
-        if (source, target) in rows or ends.get(source[0], 0) < source[1]:
-            score = f"{link['score']:.2f}" + ("" if link["compositional"] else "*")
-            row = rows.get((source, target), _Row(source, target, "", "", []))
-            rows[source, target] = row._replace(score=score)
-            if any(link[side] in record[side].get("overruled", ()) for side in SIDES):
-                row.notes.append("overrules 1-best")
-    return sorted(rows.values(), key=_reading_order)
-
-
-def _unaligned(record: Record, side: str) -> list[str]:
-    """List the largest phrases of several words that have no link, though parts of them may."""
-    ends = _inner_ends(record, side)
-    phrases, reached = [], 0
-    for start, end in sorted(record["unaligned"][side], key=lambda span: (span[0], -span[1])):
-        if start >= reached and ends.get(start, start + 1) < end:
-            phrases.append(_phrase(record[side], Span(start, end), shorten=True))
-            reached = end
-    return phrases
-
-
-def _reading_order(row: _Row) -> tuple[bool, int, int]:
-    start, end = row.source or row.target or (0, 0)
-    return row.source is None, start, -end
-
-
-def _table(record: Record, rows: list[_Row], width: int, colour: bool) -> Iterator[str]:
-    cells = [
-        [
-            _phrase(record["source"], row.source, shorten=not row.kind),
-            _phrase(record["target"], row.target, shorten=not row.kind),
-            row.score,
-            ", ".join(row.notes),
-        ]
-        for row in rows
-    ]
-    depths = list(_depths(rows, limit=width // 16))
-    needed = [
-        max(len("source"), *(cell_len(row[0]) + depth for row, depth in zip(cells, depths, strict=True))),
-        max(len("target"), *(cell_len(row[1]) for row in cells)),
-        len("score"),
-        max(len(row[3]) for row in cells),
-    ]
-    widths = _fit(needed, width - 8)
-    header = (["source", "target", "score", ""], 0, _DIM)
-    body = zip(cells, depths, (_STYLES.get(row.kind, "") for row in rows), strict=True)
-    for texts, depth, style in [header, *body]:
-        indents = (min(depth, widths[0] // 3), 0, 0, 0)
-        columns = [
-            [" " * indent + text[start:end] for start, end in _wrap(text, room - indent)]
-            for text, room, indent in zip(texts, widths, indents, strict=True)
-        ]
-        for parts in zip_longest(*columns, fillvalue=""):
-            padded = (part + " " * (room - cell_len(part)) for part, room in zip(parts, widths, strict=True))
-            yield "  " + _paint("  ".join(padded).rstrip(), style, colour)
-
-
-def _phrase(side: Record, span: Span | None, shorten: bool = False) -> str:
-    if span is None:
-        return "—"
-    start, end = span
-    if shorten and end - start > _LONGEST_PHRASE:
-        return f"{_phrase(side, Span(start, start + 3))} … {_phrase(side, Span(end - 3, end))}"
-    return printable(side["text"][side["offsets"][start][0] : side["offsets"][end - 1][1]])
-
-
-def _depths(rows: list[_Row], limit: int) -> Iterator[int]:
-    """Yield how many earlier rows enclose each row's source phrase."""
-    ends: list[int] = []
-    for row in rows:
-        while ends and (row.source is None or ends[-1] <= row.source[0]):
-            ends.pop()
-        yield min(len(ends), limit)
-        if row.source:
-            ends.append(row.source[1])
-
-
-def _fit(needed: list[int], room: int) -> list[int]:
-    """Share `room` among columns: the narrow ones get all they need, and the others equal parts."""
-    widths = needed[:]
-    for done, column in enumerate(sorted(range(len(needed)), key=needed.__getitem__)):
-        widths[column] = min(needed[column], max(room // (len(needed) - done), 2))
-        room -= widths[column]
-    return widths
-
-
-def _paragraph(
-    sign: str, text: str, marks: list[tuple[int, int, str]], width: int, colour: bool
-) -> list[str]:
-    """Wrap `text` under a hanging `sign`, and paint its `marks`: ranges in order, each with a style."""
-    text = printable(text)
-    lines: list[str] = []
-    for start, end in _wrap(text, width - len(sign)):
-        line = ""
-        for low, high, style in marks if colour else ():
-            low, high = max(low, start), min(high, end)
-            if low < high:
-                line += text[start:low] + _paint(text[low:high], style, colour)
-                start = high
-        lines.append(((" " * len(sign) if lines else sign) + line + text[start:end]).rstrip())
+        if _is_shown(change):
+            lines += _change_lines(change, width, colour)
     return lines
 
 
-def _wrap(text: str, width: int) -> Iterator[tuple[int, int]]:
-    """Yield the range of each line. Unlike `textwrap`, this counts a wide character as two columns."""
-    if cell_len(text) <= width:
-        yield 0, len(text)
-        return
-    start = end = 0
-    for word in _WORD.finditer(text):
-        position = word.start()
-        for piece in chop_cells(word[0], max(width, 2)):
-            if cell_len(text[start : position + len(piece)]) > width:
-                if end > start:
-                    yield start, end
-                start = position
-            position = end = position + len(piece)
-    yield start, end
+def _is_shown(change: Record) -> bool:
+    return change["kind"] != "copied" or bool(change["flags"]) or "sentences" in change
 
 
-def _paint(text: str, style: str, colour: bool) -> str:
-    return f"\x1b[{style}m{text}\x1b[0m" if colour and style else text
+def _heading(record: Record) -> str:
+    heading = f"Pair {record['id']}"
+    if relation := record.get("relation"):
+        heading += f": {relation}"
+        if relation in ("broader", "narrower"):
+            heading += f" (the second {RELATIONS[relation]})"
+    elif record["status"] != "error":
+        heading += f", similarity {record['similarity']:.2f}"
+    flags = sorted({flag for change in record["changes"] for flag in change["flags"]})
+    return f"{heading}; flags: {', '.join(flags)}" if flags else heading
+
+
+def _sentences(record: Record, width: int, colour: bool, bracketed: bool) -> list[str]:
+    lines = []
+    for side in SIDES:
+        text, marks = record[side]["text"], _marks(record, side)
+        if bracketed:
+            text, marks = _with_brackets(text, marks, *_BRACKETS[side]), []
+        lines += paragraph(_SIGNS[side], text, marks, width, colour)
+    return lines
+
+
+def _marks(record: Record, side: str) -> list[tuple[int, int, str]]:
+    """Return the characters of each changed phrase of a side, in order, with its style."""
+    offsets, marks = record[side]["offsets"], []
+    for change in record["changes"]:
+        if change[side] and (change["kind"] != "copied" or change["flags"]):
+            start, end = change[side]
+            style = STYLES.get(change["kind"], STYLES["reworded"])
+            emphasis = f"{BOLD};" if change.get("blamed") or change["flags"] else ""
+            marks.append((offsets[start][0], offsets[end - 1][1], emphasis + style))
+    return sorted(marks)
+
+
+def _with_letters_marked(before: str, after: str) -> str:
+    """Show a rewording; in words that differ by a few letters, those letters: `lunch → lunch{+es+}`."""
+    head = shared_start(before, after)
+    tail = shared_start(before[head:][::-1], after[head:][::-1])
+    if not (before + after).isalpha() or head + tail < max(3, 0.7 * max(len(before), len(after))):
+        return f"{before} → {after}"
+    marked = []
+    for word, (opening, closing) in zip((before, after), _BRACKETS.values(), strict=True):
+        letters = word[head : len(word) - tail]
+        marked.append(
+            f"{word[:head]}{opening}{letters}{closing}{word[len(word) - tail :]}" if letters else word
+        )
+    return " → ".join(marked)
+
+
+def _with_brackets(text: str, marks: list[tuple[int, int, str]], opening: str, closing: str) -> str:
+    """Neighbouring marks share one pair of brackets."""
+    pieces: list[str] = []
+    position = 0
+    for start, end, _ in marks:
+        between = text[position:start]
+        if pieces and not between.strip():
+            pieces[-1:] = [between, text[start:end], closing]
+        else:
+            pieces += [between, opening, text[start:end], closing]
+        position = end
+    return "".join([*pieces, text[position:]])
+
+
+def _change_lines(change: Record, width: int, colour: bool) -> list[str]:
+    before, after = (" ".join(change[f"{side}_text"].split()) for side in SIDES)
+    is_rewording = change["kind"] == "reworded" or (change["kind"] == "copied" and before != after)
+    words = _with_letters_marked(before, after) if is_rewording else before or after
+    notes = [change["relation"]] if change.get("blamed") else []
+    notes += change["flags"]
+    notes += ["moved"] * (change["moved"] and change["kind"] != "moved")
+    notes += [f"sentences {change['sentences']}"] if "sentences" in change else []
+    text = f"{words}  ({', '.join(notes)})" if notes else words
+    matters = change.get("blamed") or change["flags"]
+    marks = [
+        (0, len(words), STYLES.get(change["kind"], "")),
+        (len(words), len(text), ALARM if matters else DIM),
+    ]
+    label = f"  {change['kind']:<{_KIND_WIDTH}}" if width > 3 * _KIND_WIDTH else "  "
+    return paragraph(label, text, marks, width, colour)

@@ -44,7 +44,7 @@ def as_pair(record):
         tags = [label for node, label in enumerate(tree.labels) if not tree.alternatives(node)[0][0]]
         offsets = as_spans(fields["offsets"])
         return SimpleNamespace(
-            text=fields["text"], tokens=fields["tokens"], offsets=offsets, tags=tags, tree=tree
+            text=fields["text"], tokens=fields["tokens"], offsets=offsets, tags=tags, language="en"
         )
 
     return SimpleNamespace(

@@ -1,0 +1,78 @@
+"""The flag `name`: a name that only one side has, in any spelling."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from numforest.changes.flags.difference import Difference, Wording, both_ways
+from numforest.changes.words import is_content
+from numforest.text import english
+from numforest.text.quantities import may_state_number
+from numforest.text.spans import Span
+
+_OPENS_SENTENCE = ("", ".", "?", "!", ":", '"', "(", ")")
+
+
+def name_differences(source: Wording, target: Wording) -> Iterator[Difference]:
+    return both_ways(_lost_names, source, target)
+
+
+def _lost_names(own: Wording, other: Wording) -> Iterator[Difference]:
+    for place, token in enumerate(own.side.tokens):
+        if (
+            token[:1].isupper()
+            and own.words[place] not in other.vocabulary
+            and _is_name(own, place)
+            and not _is_respelled(own, place, other)
+        ):
+            yield Difference("name", (Span(place, place + 1),), ())
+
+
+def _is_name(wording: Wording, place: int) -> bool:
+    """Does this word's capital mark a name, rather than the start of a sentence or a headline's style?"""
+    tokens, token = wording.side.tokens, wording.side.tokens[place]
+    is_acronym = len(token) > 1 and not token[1:].islower()
+    if may_state_number(token) or not (is_acronym or is_content(wording.words[place])):
+        return False  # Dates and numbers have their own rule.
+    if wording.side.tags[place] in ("NNP", "NNPS"):
+        return True
+    if len(tokens) > 3 and not any(len(word) > 3 and word.islower() for word in tokens):
+        return False
+    return is_acronym or wording.word(place - 1) not in _OPENS_SENTENCE
+
+
+def _is_respelled(own: Wording, place: int, other: Wording) -> bool:
+    """Whether the other side has the name with an ending, cut short, written as one word, or as initials."""
+    word = own.words[place]
+    is_short_form = own.side.tokens[place].endswith(".")
+    for found, token in zip(other.words, other.side.tokens, strict=True):
+        shorter, longer = sorted((word, found), key=len)
+        if shorter.isalpha() and longer.startswith(shorter):
+            is_cut = is_short_form if shorter == word else token.endswith(".")
+            if is_cut or (len(shorter) > 3 and longer[len(shorter) :] in english.NAME_ENDINGS):
+                return True
+    if any(word == first + second for first, second in pairwise(other.words)):
+        return True
+    if {own.word(place - 1) + word, word + own.word(place + 1)} & other.vocabulary:
+        return True
+    if any(word in _initials(other, run) for run in _capital_runs(other)):
+        return True
+    run = next((run for run in _capital_runs(own) if place in run.indices), None)
+    acronyms = {found for found, token in zip(other.words, other.side.tokens, strict=True) if token.isupper()}
+    return run is not None and not acronyms.isdisjoint(_initials(own, run))
+
+
+def _capital_runs(wording: Wording) -> Iterator[Span]:
+    """Yield each longest run of capitalised words, which `of`, `for` and `and` do not break."""
+    start = end = 0
+    for place, token in enumerate([*wording.side.tokens, ""]):
+        if token[:1].isupper():
+            start, end = start if start < end else place, place + 1
+        elif token not in ("of", "for", "and", "-") and start < end:
+            yield Span(start, end)
+            start = end = 0
+
+
+def _initials(wording: Wording, run: Span) -> set[str]:
+    """Return the acronyms of every stretch of two to six words in `run`."""
+    letters = "".join(word[0] for word in wording.words[run.start : run.end] if is_content(word))
+    return {letters[start : start + size] for size in range(2, 7) for start in range(len(letters) - size + 1)}

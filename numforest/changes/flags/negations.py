@@ -1,0 +1,102 @@
+"""The flag `negation`: a word that is negated on one side and not on the other."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from numforest.changes.flags.difference import Difference, Proof, Wording, both_ways
+from numforest.changes.words import is_content
+from numforest.text import english
+from numforest.text.spans import Span
+
+_CLAUSE_ENDS = english.CLAUSE_OPENERS | set(",;:.?!()")
+
+
+def negation_differences(source: Wording, target: Wording) -> Iterator[Difference]:
+    yield from both_ways(_unanswered, source, target)
+    yield from both_ways(_prefixed, source, target)
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_negation(word: str) -> bool:
+    return english.NEGATIONS.fullmatch(word) is not None
+
+
+def _negations(wording: Wording) -> list[int]:
+    if not any(map(_is_negation, wording.vocabulary)):
+        return []
+    return [
+        place
+        for place, word in enumerate(wording.words)
+        if _is_negation(word)
+        and (word, wording.word(place + 1)) not in english.NOT_NEGATING
+        and (wording.word(place - 1), word) not in english.NOT_NEGATING
+        and " ".join(wording.words[place : place + 3]) not in english.QUANTIFIERS  # no more than
+        and not (word == "no" and wording.word(place + 1 + (wording.word(place + 1) == ".")).isdigit())
+    ]
+
+
+def _unanswered(own: Wording, other: Wording) -> Iterator[Difference]:
+    """Yield each negation of a word whose partner stands in a clause that nothing negates."""
+    ours = _negations(own)
+    theirs = _negations(other) if ours else []
+    for place in ours:
+        negation = (Span(place, place + 1),)
+        negated = _negated_word(own, place, other)
+        if negated is None:  # The whole clause is gone.
+            if len(theirs) < len(ours):
+                yield Difference("negation", negation, ())
+            continue
+        partners = own.partners(negated, other)
+        clauses = [_clause(other, partner) for partner in partners]
+        if any(found in clause.indices for clause in clauses for found in theirs):
+            continue
+        nearby = {
+            word for clause in clauses for word in other.words[clause.start : clause.end]
+        } - own.vocabulary
+        if nearby & english.NEGATING_WORDS or any(_root(word) in own.vocabulary for word in nearby):
+            continue
+        # A new content word may be an opposite, as in "not open" and "closed", which the judge can tell.
+        is_exact = not any(map(is_content, nearby))
+        if is_exact or len(theirs) < len(ours):
+            yield Difference("negation", negation, (), Proof.CONTRADICTION if is_exact else Proof.NOTHING)
+
+
+def _negated_word(own: Wording, place: int, other: Wording) -> int | None:
+    """Return the first content word with a partner after a negation or, as in "Ben did not", before it."""
+    clause = _clause(own, place)
+    for word in [*range(place + 1, clause.end), *range(place - 1, clause.start - 1, -1)]:
+        if is_content(own.words[word]) and own.partners(word, other):
+            return word
+    return next((word for word in clause.indices if word != place and own.partners(word, other)), None)
+
+
+def _clause(wording: Wording, place: int) -> Span:
+    start, end = place, place + 1
+    while start > 0 and wording.words[start - 1] not in _CLAUSE_ENDS:
+        start -= 1
+    while end < len(wording.words) and wording.words[end] not in _CLAUSE_ENDS:
+        end += 1
+    return Span(start, end)
+
+
+def _prefixed(own: Wording, other: Wording) -> Iterator[Difference]:
+    """Yield each word such as `unsafe` whose root stands, not negated, in its place."""
+    for word in own.vocabulary - other.vocabulary:
+        if (root := _root(word)) and root in other.vocabulary - own.vocabulary:
+            place, opposite = own.words.index(word), other.words.index(root)
+            spans = Span(place, place + 1), Span(opposite, opposite + 1)
+            negated = [
+                any(found in _clause(side, at).indices for found in _negations(side))
+                for side, at in ((own, place), (other, opposite))
+            ]
+            if negated[0] == negated[1] and own.in_same_place(spans[0], other, spans[1]):
+                yield Difference("negation", spans[:1], spans[1:], Proof.NOT_SAME)
+
+
+@lru_cache(maxsize=1 << 14)
+def _root(word: str) -> str | None:
+    """Return a word without its negating prefix, if it has one."""
+    prefix = next((prefix for prefix in english.NEGATING_PREFIXES if word.startswith(prefix)), None)
+    if prefix is None or word in english.NOT_NEGATED_BY_PREFIX or len(word) - len(prefix) < 4:
+        return None
+    return word.removeprefix(prefix).lstrip("-")

@@ -1,0 +1,80 @@
+"""Whether two quantities are one value. Pint knows the units, and is loaded only when two of them differ."""
+
+import math
+from functools import cache, lru_cache
+from typing import Any
+
+from numforest.text import english
+from numforest.text.quantities import CLOCK, HALF_CLOCK, MONTH, PERCENT, WEEKDAY, Quantity
+
+
+def same_value(first: Quantity, second: Quantity) -> bool:
+    """A unit that is given on one side only, or is no known unit, leaves the bare numbers to decide."""
+    if isinstance(first.value, str) or isinstance(second.value, str):
+        return first.value == second.value
+    units = {first.unit, second.unit}
+    if len(units) == 1:
+        return math.isclose(first.value, second.value, rel_tol=1e-14)
+    if units & {MONTH, WEEKDAY}:
+        return False
+    if units & {CLOCK, HALF_CLOCK}:
+        return math.isclose(first.value % 12, second.value % 12)
+    equal = math.isclose(first.value, second.value, rel_tol=1e-14)
+    if PERCENT in units:
+        smaller, larger = sorted((first.value, second.value), key=abs)
+        (other,) = units - {PERCENT}
+        is_share = math.isclose(100 * smaller, larger) and abs(smaller) < 1
+        return is_share or (equal and not currency_of(other))
+    currencies = currency_of(first.unit), currency_of(second.unit)
+    if all(currencies):
+        return equal and currencies[0] == currencies[1]
+    if all(units) and (converted := _converted(first.value, first.unit, second.unit)) is not None:
+        return math.isclose(converted, second.value, rel_tol=1e-6)
+    return equal
+
+
+def currency_of(unit: str) -> str | None:
+    """Return a currency's name, or the symbol of one without a name here."""
+    return english.CURRENCIES.get(
+        unit.lower(), unit if len(unit) == 1 and not unit.isalpha() and unit != "/" else None
+    )
+
+
+def _converted(value: float, unit: str, into: str) -> float | None:
+    """Return `value` in the unit `into`; NaN if that measures something else; None if either is no unit."""
+    if ("/" in unit) != ("/" in into):  # "5 mg per day" and "5 mg daily", unless it is "mph"
+        whole = _convert_known(value, unit, into)
+        heads = unit.partition("/")[0], into.partition("/")[0]
+        return _convert_known(value, *heads) if whole is None or math.isnan(whole) else whole
+    return _convert_known(value, unit, into)
+
+
+def _convert_known(value: float, unit: str, into: str) -> float | None:
+    if not unit or not into or unit.rstrip("s") == into.rstrip("s"):
+        return None
+    source = _known_unit(unit)
+    if source is None or (target := _known_unit(into)) is None:
+        return None
+    measure = _registry().Quantity(value, source)
+    return float(measure.to(target).magnitude) if measure.is_compatible_with(target) else math.nan
+
+
+@lru_cache(maxsize=1 << 12)
+def _known_unit(word: str) -> Any:
+    if word.lower() in english.NOT_UNITS:
+        return None
+    # Capitals tell mW from MW, but mean nothing in a whole word.
+    for spelling in (word.lower(),) if len(word) > 4 and word.istitle() else (word, word.lower()):
+        if all(part in _registry() for part in spelling.split("/")):
+            unit = _registry().Unit(spelling)
+            return (
+                None if unit.dimensionless and not word.lower().rstrip("s").endswith(("b", "byte")) else unit
+            )
+    return None
+
+
+@cache
+def _registry() -> Any:
+    import pint
+
+    return pint.UnitRegistry()

@@ -1,0 +1,85 @@
+"""Fitting the two regressions that turn the judge's readings into a relation.
+
+    python -m numforest.training.relations DATA
+
+rewrites `changes/relations.json` from the training and development parts of the corpora in the folder DATA.
+"""
+
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from numforest.alignment.aligner import usable_cores
+from numforest.changes.relations import FORMAT, WEIGHTS_FILE, Weights, equal_but_for_form, relation_features
+from numforest.datasets.meaning import edited_corpus, paws_corpus, refuted_corpus
+from numforest.datasets.word_corpora import word_corpus
+from numforest.files import write_versioned
+from numforest.models.judge import ENTAILS, load_judge
+from numforest.text.tokens import tokenize
+
+N_PAWS, N_REFUTED, N_EDITED = 4000, 800, 1500
+
+
+class Example(NamedTuple):
+    """A label is None where the corpus does not give it."""
+
+    source: str
+    target: str
+    same: bool | None
+    contradicts: bool | None
+    weight: float = 1.0
+
+
+def examples(data: Path) -> Iterator[Example]:
+    for pair in paws_corpus(data, "dev")[:N_PAWS]:
+        is_same = pair.label == "1"
+        yield Example(pair.source, pair.target, is_same, False if is_same else None)
+    for pair in refuted_corpus(data, "dev")[:N_REFUTED]:
+        yield Example(pair.source, pair.target, False, True, 2.0)
+    for pair in edited_corpus(data)[:N_EDITED]:
+        known_to_differ = None if pair.label == "entailment" else False
+        yield Example(pair.source, pair.target, known_to_differ, pair.label == "contradiction")
+    # Two translations of one sentence do not contradict, though one often says more than the other.
+    for loose in word_corpus(data, "mtref", "dev"):
+        yield Example(" ".join(loose.source), " ".join(loose.target), None, False)
+
+
+def fit_relations(data: Path) -> Weights:
+    judge, features, kept = load_judge(), [], []
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        for example in examples(data):
+            source, target = ([text[start:end] for start, end in tokenize(text)] for text in example[:2])
+            if equal_but_for_form(source, target):
+                continue
+            readings = judge.read(
+                [(example.source, example.target), (example.target, example.source)], pool.map
+            )
+            # Where a corpus denies a contradiction and no more, a pair that follows both ways is the same.
+            if example.same is None and example.contradicts is False:
+                example = example._replace(same=bool(readings[:, ENTAILS].min() > 0.5))
+            features.append(relation_features(source, target, readings))
+            kept.append(example)
+    weights = [example.weight for example in kept]
+    return Weights(
+        same=_regression(features, [example.same for example in kept], weights),
+        contradicts=_regression(features, [example.contradicts for example in kept], weights),
+    )
+
+
+def _regression(
+    features: list[dict[str, float]], labels: list[bool | None], weights: list[float]
+) -> dict[str, float]:
+    known = [k for k, label in enumerate(labels) if label is not None]
+    values = np.array([list(features[k].values()) for k in known])
+    model = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
+    model.fit(values, [labels[k] for k in known], [weights[k] for k in known])
+    return dict(zip(features[0], model.coef_[0].round(4).tolist(), strict=True))
+
+
+if __name__ == "__main__":
+    write_versioned(WEIGHTS_FILE, fit_relations(Path(sys.argv[1])), FORMAT)
