@@ -16,7 +16,7 @@ from numforest.text import english
 from numforest.text.spans import Span
 
 # Units that are no words of the text.
-PERCENT, FRACTION, MONTH, WEEKDAY, CLOCK, HALF_CLOCK = "%", "/", "<month>", "<weekday>", "<24h>", "<12h>"
+PERCENT, MONTH, WEEKDAY, CLOCK, HALF_CLOCK = "%", "<month>", "<weekday>", "<24h>", "<12h>"
 
 _ATOM = re.compile(
     r"""(?P<date>\d{4}-\d\d?-\d\d?|\d\d?(?P<mark>[/.-])\d\d?(?P=mark)\d{4})(?!\d)
@@ -154,8 +154,6 @@ class _Reader:
         while not isinstance(value, str) and (scale := self._scale(after, bool(currency))):
             value, after = value * scale, after + 1
         unit, end = (currency, after) if currency else self._unit(after)
-        if not isinstance(value, str) and 0 < value < 1 and not unit and self.at(first).kind == "word":
-            unit = FRACTION
         span = Span(self.at(first).start, self.at(end - 1).end)
         return Quantity(value, unit, span, vague, self.word(first - 1) in english.APPROXIMATORS), after
 

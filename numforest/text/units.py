@@ -1,6 +1,8 @@
 """Whether two quantities are one value. Pint knows the units, and is loaded only when two of them differ."""
 
 import math
+import unicodedata
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import Any
 
@@ -35,9 +37,8 @@ def same_value(first: Quantity, second: Quantity) -> bool:
 
 def currency_of(unit: str) -> str | None:
     """Return a currency's name, or the symbol of one without a name here."""
-    return english.CURRENCIES.get(
-        unit.lower(), unit if len(unit) == 1 and not unit.isalpha() and unit != "/" else None
-    )
+    is_symbol = len(unit) == 1 and unicodedata.category(unit) == "Sc"
+    return english.CURRENCIES.get(unit.lower(), unit if is_symbol else None)
 
 
 def _converted(value: float, unit: str, into: str) -> float | None:
@@ -65,11 +66,10 @@ def _known_unit(word: str) -> Any:
         return None
     # Capitals tell mW from MW, but mean nothing in a whole word.
     for spelling in (word.lower(),) if len(word) > 4 and word.istitle() else (word, word.lower()):
-        if all(part in _registry() for part in spelling.split("/")):
+        with suppress(Exception):  # Pint evaluates a name as an expression, and any word may arrive here.
             unit = _registry().Unit(spelling)
-            return (
-                None if unit.dimensionless and not word.lower().rstrip("s").endswith(("b", "byte")) else unit
-            )
+            if not unit.dimensionless or "byte" in str(unit):
+                return unit
     return None
 
 
