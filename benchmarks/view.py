@@ -2,12 +2,14 @@
 
 import io
 import json
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -18,10 +20,11 @@ from numforest.datasets.word_corpora import word_corpus
 from numforest.view import svg, text
 from numforest.view.page import write_page
 from numforest.view.paraphrases import count_paraphrases
-from numforest.view.records import Record
+from numforest.view.records import SIDES, Record
 
 PAIRS = 200
 PAGE_PAIRS = 10_000
+BOOK_WORDS = 100_000
 PAGE_SECONDS = 2
 
 
@@ -54,25 +57,57 @@ def command_rows(records: list[Record], folder: Path) -> Iterator[Row]:
             )
 
 
-def browser_rows(path: Path) -> Iterator[Row]:
-    """Time from asking for the page to having searched it for its last pair, in a browser already running."""
+def book_diff(records: list[Record], edited_share: float) -> Record:
+    """Return the diff of two books made of the pairs' sentences, as `numforest diff` would store it."""
+    groups, sentences, words = [], {side: [] for side in SIDES}, 0
+    for number, record in enumerate(cycle(records)):
+        if words >= BOOK_WORDS:
+            break
+        words += len(record["source"]["tokens"])
+        edited = number % round(1 / edited_share) == 0
+        for side in SIDES:
+            place = {"place": number + 1, "paragraph": number // 5, "block": "paragraph"}
+            sentences[side].append({"text": record[side if edited else "source"]["text"], **place})
+        groups.append(
+            dict.fromkeys(SIDES, (number,))
+            | dict.fromkeys(("moved", "renumbered", "changes_meaning"), False)
+            | {"kind": "reworded" if edited else "copied", "relation": "same"}
+            | {"alignment": record if edited else None}
+        )
+    books = {side: {"name": side, "counted_in": "line", "sentences": sentences[side]} for side in SIDES}
+    return {"type": "diff", "id": "0", "status": "ok", "judged": True, "groups": groups, **books}
+
+
+def browser_rows(records: list[Record], folder: Path) -> Iterator[Row]:
+    """Time from asking for a page to having searched it for its last row, in a browser already running."""
     chromium = shutil.which("chromium")
     if chromium is None:
         print("Skipping the browser: there is no chromium on PATH.")
         return
     from playwright.sync_api import sync_playwright
 
+    pages = {f"{PAGE_PAIRS:,} pairs": (repeated(records, PAGE_PAIRS), f"n{PAGE_PAIRS - 1}")}
+    for share in (0.01, 1):
+        book = book_diff(records, share)
+        last = sum(group["kind"] == "reworded" for group in book["groups"])
+        pages[f"a diff of {BOOK_WORDS:,} words, {share:.0%} reworded"] = [book], f"#{last}"
+
+    path = folder / "page.html"
     with sync_playwright() as driver:
         page = driver.chromium.launch(executable_path=chromium, args=["--disable-gpu"]).new_page(offline=True)
 
-        def use() -> None:
+        def use(query: str) -> None:
+            page.goto("about:blank")
             page.goto(path.as_uri())
-            page.fill("#search", f"n{PAGE_PAIRS - 1}")
-            page.get_by_text(f"1 of {PAGE_PAIRS:,} pairs").wait_for()
+            page.fill("#search", query)
+            page.locator("#count", has_text=re.compile("^1 of")).wait_for()
 
-        (seconds,) = best_times(use, rounds=3, warm_up=False)
-    note = f"at most {duration(PAGE_SECONDS)}: {'met' if seconds <= PAGE_SECONDS else 'MISSED'}"
-    yield Row(f"Chromium opens and searches {PAGE_PAIRS:,} pairs", seconds, note=note)
+        for name, (shown, query) in pages.items():
+            with path.open("w", encoding="utf-8") as stream:
+                write_page(shown, stream)
+            (seconds,) = best_times(partial(use, query), rounds=3, warm_up=False)
+            note = f"at most {duration(PAGE_SECONDS)}: {'met' if seconds <= PAGE_SECONDS else 'MISSED'}"
+            yield Row(f"Chromium opens and searches {name}", seconds, note=note)
 
 
 def main() -> None:
@@ -84,7 +119,7 @@ def main() -> None:
     words = sum(len(source) + len(target) for source, target in pairs) / len(pairs) / 2
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        rows = [*python_rows(records), *command_rows(records, folder), *browser_rows(folder / "page.html")]
+        rows = [*python_rows(records), *command_rows(records, folder), *browser_rows(records, folder)]
     print_table(f"Viewing results: MTRef dev, {words:.0f} words a side, default model", rows)
 
 

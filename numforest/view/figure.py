@@ -1,5 +1,6 @@
 """Which colour, number and marks each part of a pair's picture gets. `layout.py` then places the parts."""
 
+from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
 
@@ -11,12 +12,12 @@ PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#c
 UNALIGNED = -1
 
 
-class Node(NamedTuple):
+@dataclass(slots=True)
+class Node:
     """A phrase. Linked phrases of several words share a number, since colours must repeat."""
 
     caption: str  # Its label and number, after a star if it is `overruled`.
-    start: int
-    end: int
+    span: Span
     height: int
     children: list[int]  # Positions among the nodes of its side.
     link: int  # Position among the record's links, or UNALIGNED.
@@ -69,14 +70,11 @@ def plan_figure(record: Record) -> tuple[list[Node], list[Node], list[Band]]:
 def _nodes(record: Record, side: str, styles: list[tuple[int, int, str, bool]]) -> list[Node]:
     style_of = {tuple(link[side]): style for link, style in zip(record["links"], styles, strict=True)}
     overruled = set(map(tuple, record[side].get("overruled", ())))
-    phrases = phrases_of(record, side)
-    position = {span: index for index, span in enumerate(phrases)}
     unlinked = (UNALIGNED, UNALIGNED, "", False)
     nodes = []
-    for span, (label, height, children) in phrases.items():
+    for span, phrase in phrases_of(record, side).items():
         link, colour, number, dashed = style_of.get(span, unlinked)
         starred = span in overruled
-        caption = f"★ {label}{number}" if starred else label + number
-        below = [position[child] for child in children] if children else []
-        nodes.append(Node(caption, span.start, span.end, height, below, link, colour, dashed, starred))
+        caption = f"★ {phrase.label}{number}" if starred else phrase.label + number
+        nodes.append(Node(caption, span, phrase.height, phrase.children, link, colour, dashed, starred))
     return nodes

@@ -156,12 +156,11 @@ def _line_up(
 
 
 def _centres(nodes: list[Node], middles: list[int]) -> list[int]:
-    """Put each phrase midway between its outermost children."""
+    """Put each phrase midway between its first and last child."""
     centres: list[int] = []
     for node in nodes:
         if node.children:
-            places = [centres[child] for child in node.children]
-            centres.append((min(places) + max(places)) // 2)
+            centres.append((centres[node.children[0]] + centres[node.children[-1]]) // 2)
         else:
-            centres.append(middles[node.start])
+            centres.append(middles[node.span.start])
     return centres

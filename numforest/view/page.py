@@ -29,6 +29,8 @@ _SCRIPTS = (
 )
 _STYLES = "page pairs documents".split()
 
+_BLOCK = 100  # Items whose details the browser reads together, when one of them comes into sight.
+
 _RELATIONS = {
     "same": "each follows from the other",
     "broader": "follows from the old, but says less",
@@ -51,10 +53,12 @@ _FILTERS = {
 }
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+# One star in a label would make the browser hold a whole block at two bytes a character.
+_encode_in_ascii = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 
 
 def write_page(records: Iterable[Record], stream: TextIO, title: str | None = None) -> None:
-    """Write the page as the `records` of `align`, `diff` or `check` arrive, holding none of them."""
+    """Write the page as the `records` of `align`, `diff` or `check` arrive, holding few of them."""
     records = iter(records)
     first = list(islice(records, 2))  # Input that is wrong from the start leaves no part of a page.
     items = _items(chain(first, records), several=len(first) > 1)
@@ -71,7 +75,7 @@ def write_page(records: Iterable[Record], stream: TextIO, title: str | None = No
             style=Markup("\n".join(_read(f"{name}.css") for name in _STYLES)),
             script=Markup(script),
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-            items=map(_lines, items),
+            blocks=_blocks(items),
         )
     )
 
@@ -95,6 +99,13 @@ def _items(records: Iterable[Record], several: bool) -> Iterator[Item]:
             yield pair_item(record)
 
 
-def _lines(item: Item) -> Markup:
+def _blocks(items: Iterator[Item]) -> Iterator[tuple[Markup, Markup]]:
+    """Yield the summaries of some items as one list, and their details as a line each."""
+    while block := [(item.summary, _encode_in_ascii(item.detail)) for item in islice(items, _BLOCK)]:
+        summaries, details = zip(*block, strict=True)
+        yield _embedded(_encode(summaries)), _embedded("\n".join(details))
+
+
+def _embedded(data: str) -> Markup:
     # With no "<" in it, nothing can close the script element that holds it.
-    return Markup(f"{_encode(item.summary)}\n{_encode(item.detail)}\n".replace("<", "\\u003c"))
+    return Markup(data.replace("<", "\\u003c"))

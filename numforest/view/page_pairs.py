@@ -40,6 +40,7 @@ def _traits(record: Record) -> set[str]:
 
 
 def pack_alignment(record: Record) -> dict[str, Any]:
+    """Return lists where a record has dictionaries, and scores in hundredths, to keep the page small."""
     source, target, bands, *size = lay_out(record)
     linked = {node.link: node.colour for node in source.nodes}
     return {
@@ -47,7 +48,7 @@ def pack_alignment(record: Record) -> dict[str, Any]:
         "offsets": [list(chain.from_iterable(record[side]["offsets"])) for side in SIDES],
         "changes": list(map(_pack_change, record["changes"], bands)),
         "links": [
-            (linked.get(index, UNALIGNED), round(link["score"], 2), int(not link["compositional"]))
+            (linked.get(index, UNALIGNED), round(100 * link["score"]), int(not link["compositional"]))
             for index, link in enumerate(record["links"])
         ],
         "size": size,
@@ -56,7 +57,7 @@ def pack_alignment(record: Record) -> dict[str, Any]:
 
 
 def _pack_change(change: Record, band: Band) -> tuple[object, ...]:
-    score = change["score"] and round(change["score"], 2)
+    score = change["score"] and round(100 * change["score"])
     more = present(change, "moved", "flags", "relation", "blamed", "sentences")
     if band.dashed:
         more["dashed"] = True

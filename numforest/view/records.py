@@ -1,7 +1,8 @@
 """What every view reads from a record."""
 
 import re
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from numforest.errors import InputError
 from numforest.forest.brackets import read_tree
@@ -15,12 +16,14 @@ SIDES = ("source", "target")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
-class Phrase(NamedTuple):
+@dataclass(slots=True)
+class Phrase:
     """A unary chain of the chosen tree, under its top label."""
 
     label: str
+    position: int  # Among the phrases of its side.
     height: int  # 0 for a word.
-    children: list[Span]
+    children: list[int]  # Their positions.
 
 
 def printable(text: str) -> str:
@@ -43,10 +46,11 @@ def phrases_of(record: Record, side: str) -> dict[Span, Phrase]:
     phrases: dict[Span, Phrase] = {}
     for span, (label, _, _), (_, children, _) in zip(spans, nodes, alternatives, strict=True):
         if not children:
-            phrases[span] = Phrase(label, 0, [])
+            phrases[span] = Phrase(label, len(phrases), 0, [])
         elif len(children) > 1:
-            below = [spans[child] for child in children]
-            phrases[span] = Phrase(label, 1 + max([phrases[child].height for child in below]), below)
+            below = [phrases[spans[child]] for child in children]
+            height = 1 + max([child.height for child in below])
+            phrases[span] = Phrase(label, len(phrases), height, [child.position for child in below])
         elif label != "ROOT":
-            phrases[span] = Phrase(label, *phrases[span][1:])
+            phrases[span].label = label
     return phrases

@@ -96,7 +96,7 @@ def test_sentences_are_never_markup(show):
     assert page.is_visible(".tree")  # A lone pair opens its trees.
     assert texts(page, "article .source") == [record["source"]["text"]]
     assert page.title() == ATTACK
-    assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
+    assert (page.locator("img").count(), page.locator("script").count()) == (0, 3)
 
 
 def test_a_phone_needs_no_sideways_scrolling(show):

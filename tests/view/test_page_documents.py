@@ -107,4 +107,4 @@ def test_documents_are_never_markup(show):
     changed["source"]["sentences"][0]["label"] = checked["sources"][0]["sentences"][3]["text"] = ATTACK
     page = show([changed, checked])
     assert ATTACK in texts(page, ".source") and ATTACK in texts(page, "#source span")
-    assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
+    assert (page.locator("img").count(), page.locator("script").count()) == (0, 3)

@@ -33,7 +33,7 @@ def random_tree(rng, words):
 
 def test_linked_phrases_match_and_the_others_are_grey():
     record = painter()
-    source, target = ({(n.start, n.end): n for n in nodes} for nodes in plan_figure(record)[:2])
+    source, target = ({n.span: n for n in nodes} for nodes in plan_figure(record)[:2])
     for link in record["links"]:
         above, below = source[tuple(link["source"])], target[tuple(link["target"])]
         assert above.colour == below.colour != UNALIGNED and number(above) == number(below)

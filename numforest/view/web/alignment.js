@@ -4,6 +4,8 @@ const SOURCE = 0;
 const TARGET = 1;
 const SIDE_NAMES = ["source", "target"];
 
+const scoreText = (hundredths) => `score ${(hundredths / 100).toFixed(2)}`;
+
 class Alignment {
   /** `texts` and `packed` are what page_pairs.py wrote. */
   constructor(texts, packed) {
@@ -41,7 +43,7 @@ class Alignment {
 
   describeChange({ spans, kind, moved, sentences, relation, flags, score }) {
     const alsoMoved = moved && kind !== "moved" && "moved";
-    const scored = score !== null && `score ${score.toFixed(2)}`;
+    const scored = score !== null && scoreText(score);
     return this.describe(spans, [kind, alsoMoved, sentences, relation, ...flags, scored]);
   }
 }

@@ -5,7 +5,7 @@ let shownSources = null; // The document whose sources are beside the list.
 
 /** A document's source sentences in one list, as `evidence` numbers them. */
 function sourceSentences(heading) {
-  heading.sentences ??= JSON.parse(heading.detail).sources.flatMap((source, _, sources) => (
+  heading.sentences ??= detailOf(heading).sources.flatMap((source, _, sources) => (
     source.sentences.map((sentence) => ({ ...sentence, source, named: sources.length > 1 }))
   ));
   return heading.sentences;
@@ -14,7 +14,7 @@ function sourceSentences(heading) {
 const placeOf = ({ source, place, named }) => [...(named ? [quoted(source.name), ", "] : []), `${source.countedIn} ${place}`];
 
 function readClaim(item) {
-  const claim = JSON.parse(item.detail);
+  const claim = detailOf(item);
   const sentences = sourceSentences(item.parent);
   const end = (side, { text, direction }, span) => (span ? { side, direction, text: [...text].slice(...span).join("") } : []);
   claim.links.forEach((link, index) => {

@@ -45,7 +45,7 @@ BUILDERS.fold = ({ key, hidden }) => {
 };
 
 BUILDERS.document = (item) => {
-  const { names, tally, note, error } = JSON.parse(item.detail);
+  const { names, tally, note, error } = detailOf(item);
   const made = rowElement("section", "document");
   if (documents.length > 1) made.append(element("h2", "", linkTo(item.key, "#", quoted(item.id.slice(0, -1)))));
   if (!tally) {
@@ -119,7 +119,7 @@ function groupNotes(item, group, alignment) {
 }
 
 BUILDERS.group = (item) => {
-  const group = JSON.parse(item.detail);
+  const group = detailOf(item);
   const alignment = group.alignment && new Alignment(item.texts, group.alignment);
   const made = rowElement("article", `group is-${group.kind} in-${group.block}`);
   made.classList.add(...["unchanged", "matters", "contradicts"].filter((trait) => item.traits.includes(trait)));

@@ -3,15 +3,26 @@
 /** For each kind of item, the function that builds its element. Each kind's own file adds it. */
 const BUILDERS = {};
 
-/** Two lines an item. The second stays a string until the item comes into sight. */
+function* readSummaries() {
+  for (const block of document.querySelectorAll('script[type="application/json"]')) {
+    for (const [line, item] of JSON.parse(block.textContent).entries()) {
+      yield Object.assign(item, { line, details: block.nextElementSibling });
+    }
+  }
+}
+
+/** Most of the file is details, which are left unread until their items come into sight. */
+function detailOf({ details, line }) {
+  details.lines ??= details.textContent.split("\n");
+  return JSON.parse(details.lines[line]);
+}
+
+/** An item's key is its id, with "~2" and so on after an id that is repeated. */
 function readItems() {
-  const lines = byId("data").textContent.trim().split("\n");
   const found = new Map();
   const repeats = new Map();
   let parent = null;
-  for (let line = 0; line + 1 < lines.length; line += 2) {
-    const item = JSON.parse(lines[line]);
-    item.detail = lines[line + 1];
+  for (const item of readSummaries()) {
     if (item.kind === "document") parent = item;
     else if (item.kind !== "pair") item.parent = parent;
     item.key = item.id;

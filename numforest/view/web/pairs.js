@@ -11,7 +11,7 @@ function failedTexts(texts, directions) {
 BUILDERS.pair = (item) => {
   const [facts, sentences] = [element("div", "facts"), element("div", "sentences")];
   const card = rowElement("article", "pair", facts, sentences);
-  const alignment = new Alignment(item.texts, JSON.parse(item.detail));
+  const alignment = new Alignment(item.texts, detailOf(item));
   const { status, message, relation, confidence, unjudged } = alignment;
   const chips = element("ul", "chips", ...chipsOf(alignment));
   if (unjudged) chips.prepend(chip("not judged", quoted(unjudged)));

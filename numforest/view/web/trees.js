@@ -80,7 +80,7 @@ function paintTrees(alignment) {
   const sides = [SOURCE, TARGET].map((side) => readNodes(alignment, side));
   const describe = ({ key, score, dashed }) => alignment.describe(
     sides.map((nodes) => nodes.find((node) => node.key === key)?.span),
-    score === undefined ? ["unaligned"] : ["linked", dashed && "non-compositional", `score ${score.toFixed(2)}`],
+    score === undefined ? ["unaligned"] : ["linked", dashed && "non-compositional", scoreText(score)],
   );
   sides.forEach((nodes, side) => svg.append(shape(
     "g", { class: "tree" },
