@@ -22,6 +22,7 @@ from numforest.view.page_diff import diff_items
 from numforest.view.page_items import Item
 from numforest.view.page_pairs import pair_item
 from numforest.view.records import Record, printable
+from numforest.view.relations import RELATIONS
 
 # In this order they make one script and one style sheet.
 _SCRIPTS = (
@@ -31,17 +32,10 @@ _STYLES = "page pairs documents".split()
 
 _BLOCK = 100  # Items whose details the browser reads together, when one of them comes into sight.
 
-_RELATIONS = {
-    "same": "each follows from the other",
-    "broader": "follows from the old, but says less",
-    "narrower": "says more: the old follows from it",
-    "contradicts": "cannot be true along with the old",
-    "differs": "none of these",
-}
 # The traits that an item may have, as the filter lists them. The page leaves out those that no item has.
 _FILTERS = {
     "Verdict": {name: name.capitalize() for name in VERDICTS},
-    "Meaning": {name: name.capitalize() for name in _RELATIONS} | {"unjudged": "Not judged"},
+    "Meaning": {name: name.capitalize() for name in RELATIONS} | {"unjudged": "Not judged"},
     "Flags": {
         **{name: f"{name.capitalize()} differs" for name in "number name negation modal quantifier".split()},
         "swap": "Roles swapped",
@@ -71,7 +65,7 @@ def write_page(records: Iterable[Record], stream: TextIO, title: str | None = No
             palette=PALETTE,
             sizes=WIDE._asdict(),
             filters=_FILTERS,
-            relations=_RELATIONS,
+            relations=RELATIONS,
             style=Markup("\n".join(_read(f"{name}.css") for name in _STYLES)),
             script=Markup(script),
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

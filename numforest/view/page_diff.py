@@ -10,20 +10,20 @@ from numforest.view.page_items import Item, direction_of, document_item, flags_o
 from numforest.view.page_pairs import pack_alignment
 from numforest.view.records import SIDES, Record
 
-_TALLIED = ("reworded", "added", "dropped", "moved", "split", "merged", "renumbered")
+_TALLIED = ("reworded", "added", "dropped", "moved", "split", "merged", "renumbered", "unchanged")
 
 
 def diff_items(record: Record, prefix: str) -> Iterator[Item]:
-    """Yield the heading, then a row for each group and for each place that a moved group left.
+    """Yield the heading, then a row for each passage and for each place that a moved one left.
 
     Changes are numbered from 1. An unchanged row's id is "s" and the number of its new sentence.
     """
-    groups = record["groups"]
+    groups = list(_passages(record))
     traits = list(map(_traits, groups))
     changed = [index for index, found in enumerate(traits) if "listed" in found]
     numbers = {index: str(number) for number, index in enumerate(changed, 1)}
     ids = [prefix + (numbers.get(k) or f"s{group['target'][0] + 1}") for k, group in enumerate(groups)]
-    yield _heading(record, traits)
+    yield _heading(record, n_weighty=sum(group["changes_meaning"] for group in groups))
 
     rows = list(_reading_order(groups))
     position = {row: number for number, row in enumerate(rows)}
@@ -38,6 +38,32 @@ def diff_items(record: Record, prefix: str) -> Iterator[Item]:
                 "above": position[index, not is_old_place] < position[index, is_old_place],
             }
         yield item
+
+
+def _passages(record: Record) -> Iterator[Record]:
+    """Yield the groups, joining the sentences of one paragraph that were added, dropped or moved together."""
+    passage = None
+    for group in record["groups"]:
+        if passage and _goes_on(record, passage, group):
+            for side in SIDES:
+                passage[side] += group[side]
+            continue
+        if passage:
+            yield passage
+        passage = group | {side: list(group[side]) for side in SIDES}
+    if passage:
+        yield passage
+
+
+def _goes_on(record: Record, passage: Record, group: Record) -> bool:
+    def follows(side: str) -> bool:
+        last, first = passage[side][-1], group[side][0]
+        sentences = record[side]["sentences"]
+        return first == last + 1 and sentences[first]["paragraph"] == sentences[last]["paragraph"]
+
+    if group["kind"] == "reworded" or (group["kind"] == "copied" and not group["moved"]):
+        return False
+    return _traits(group) == _traits(passage) and all(follows(side) for side in SIDES if group[side])
 
 
 def _traits(group: Record) -> set[str]:
@@ -57,16 +83,16 @@ def _traits(group: Record) -> set[str]:
     return traits | {"listed" if traits else "unchanged"}
 
 
-def _heading(record: Record, traits: list[set[str]]) -> Item:
-    counts = Counter(trait for found in traits for trait in found)
+def _heading(record: Record, n_weighty: int) -> Item:
+    counts = Counter(trait for group in record["groups"] for trait in _traits(group))
     tally = [(name, counts[name]) for name in _TALLIED if counts[name]]
-    tally += [("unchanged", counts["unchanged"]), ("may matter", counts["matters"])]
     names = [
         (record[side]["name"] or fallback, record[side]["counted_in"])
         for side, fallback in zip(SIDES, ("Old", "New"), strict=True)
     ]
-    note = None if record["judged"] else "Meaning was not judged, so only flags mark a rewording."
-    return document_item(record, {"tally": tally, "names": names, "note": note})
+    return document_item(
+        record, {"tally": tally, "names": names, "weighty": n_weighty, "judged": record["judged"]}
+    )
 
 
 def _reading_order(groups: list[Record]) -> Iterator[tuple[int, bool]]:
@@ -95,10 +121,11 @@ def _sentences(record: Record, group: Record, side: str) -> list[Record]:
 
 def _row(record: Record, group: Record, id: str, traits: set[str]) -> Item:
     sides = [_sentences(record, group, side) for side in SIDES]
-    texts = [" ".join(sentence["text"] for sentence in sentences) for sentences in sides]
     shown = "target" if group["target"] else "source"
     first, all_sentences = group[shown][0], record[shown]["sentences"]
     block = all_sentences[first]["block"]
+    joint = "\n" if block == "code" else " "
+    texts = [joint.join(sentence["text"] for sentence in sentences) for sentences in sides]
     detail: dict[str, Any] = {
         "kind": group["kind"],
         "block": block,

@@ -9,8 +9,8 @@ def test_changes_stand_side_by_side_and_the_rest_is_folded(show):
     page = show([terms_of_sale()])
     assert texts(page, ".group h2") == ["#1", "#2", "#3", "#4", "#5", "#6"]
     assert texts(page, ".tally li") == [
-        *("3 reworded", "1 added", "1 dropped", "1 moved", "1 split"),
-        *("31 unchanged", "3 may matter"),
+        *("Sentences:", "3 reworded", "1 added", "1 dropped", "1 moved", "1 split"),
+        *("31 unchanged", "3 changes may matter"),
     ]
     assert texts(page, ".unchanged .target") == ["Delivery", "Crate 29 is sealed"]
     assert texts(page, ".group.matters h2") == ["#2", "#4", "#6"]
@@ -20,6 +20,19 @@ def test_changes_stand_side_by_side_and_the_rest_is_folded(show):
     page.get_by_role("button", name="29 unchanged sentences").click()
     page.reload()
     assert texts(page, ".fold") == [] and "Crate 5 is sealed" in texts(page, ".unchanged .target")
+
+
+def test_sentences_that_move_or_are_added_together_are_one_change(show):
+    old, new = ["One", "Two", "Stays"], ["Stays", "One", "Two", "New", "Newer", "Apart"]
+    record = diff_record(
+        old, new, [([2], [0]), ([0], [1]), ([1], [2]), ([], [3]), ([], [4]), ([], [5])], moved=[1, 2]
+    )
+    for side, second in [("source", 1), ("target", 2), ("target", 4)]:
+        record[side]["sentences"][second]["paragraph"] -= 1
+    page = show([record])
+    assert texts(page, ".listed .target") == ["One Two", "New Newer", "Apart"]
+    assert texts(page, ".tally li")[1:] == ["3 added", "2 moved", "1 unchanged", "2 changes may matter"]
+    assert record["groups"][1]["source"] == [0]
 
 
 def test_a_redline_strikes_out_the_old_words_where_they_stood(show):

@@ -97,9 +97,9 @@ function changeChip(key, name, description) {
   return makePartner(chip(name, first, ...(differs ? [" → ", second] : [])), key, description);
 }
 
-/** A chip for each change that is flagged, or blamed for the relation. */
+/** A chip for each change that is flagged, or blamed for a contradiction. Other blame is only set in bold. */
 function chipsOf(alignment) {
-  return alignment.changes.filter((change) => change.flags.length || change.blamed).map((change) => {
+  return alignment.changes.filter((change) => change.flags.length || change.relation === "contradicts").map((change) => {
     const reasons = change.flags.length ? change.flags : [change.relation];
     const name = [...reasons, change.kind !== "reworded" && change.kind].filter(Boolean).join(", ");
     return changeChip(change.key, name, alignment.describeChange(change));

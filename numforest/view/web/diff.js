@@ -45,7 +45,7 @@ BUILDERS.fold = ({ key, hidden }) => {
 };
 
 BUILDERS.document = (item) => {
-  const { names, tally, note, error } = detailOf(item);
+  const { names, tally, weighty, judged, error } = detailOf(item);
   const made = rowElement("section", "document");
   if (documents.length > 1) made.append(element("h2", "", linkTo(item.key, "#", quoted(item.id.slice(0, -1)))));
   if (!tally) {
@@ -53,9 +53,11 @@ BUILDERS.document = (item) => {
     return made;
   }
   const counts = tally.map(([name, count]) => (
-    element("li", count ? name.replace(" ", "-") : "", element("b", "", count.toLocaleString("en")), ` ${name}`)
+    element("li", count ? name : "", element("b", "", count.toLocaleString("en")), ` ${name}`)
   ));
-  made.append(element("ul", "tally", ...counts, ...(note ? [element("li", "", note)] : [])));
+  const list = made.appendChild(element("ul", "tally", element("li", "", counts.length ? "Sentences:" : "No sentences"), ...counts));
+  if (weighty) list.append(element("li", "weighty", `${counted(weighty, "change")} may matter`));
+  if (judged === false) list.append(element("li", "", "Meaning was not judged"));
   const titles = names?.map(([name, unit]) => element("span", "", quoted(name), element("small", "", `by ${unit}`)));
   if (titles) made.append(element("div", "names", ...titles));
   return made;
@@ -63,18 +65,24 @@ BUILDERS.document = (item) => {
 
 /** The target, with each reworded or dropped phrase of the source struck out where it stood. */
 function redline(alignment) {
-  const droppedAfter = new Map();
+  const droppedAfter = new Map([[null, []]]);
   let anchor = null;
   for (const change of alignment.changesOn(SOURCE)) {
-    if (change.kind === "dropped") droppedAfter.set(anchor, [...(droppedAfter.get(anchor) ?? []), phrase(alignment, change, SOURCE)]);
-    else anchor = change;
+    if (change.kind !== "dropped") {
+      anchor = change;
+      droppedAfter.set(anchor, []);
+      continue;
+    }
+    const [start] = alignment.extent(SOURCE, change.spans[SOURCE]);
+    const space = /\s/.test(alignment.between(SOURCE, start - 1, start)) ? " " : "";
+    droppedAfter.get(anchor).push(space, phrase(alignment, change, SOURCE));
   }
   const line = sentence(alignment, TARGET, (change) => [
     ...(change.kind === "reworded" ? [phrase(alignment, change, SOURCE, "dropped"), " "] : []),
     phrase(alignment, change, TARGET, change.kind === "reworded" ? "added" : change.kind),
-    ...(droppedAfter.get(change) ?? []).flatMap((dropped) => [" ", dropped]),
+    ...(droppedAfter.get(change) ?? []),
   ]);
-  line.prepend(...(droppedAfter.get(null) ?? []).flatMap((dropped) => [dropped, " "]));
+  if (droppedAfter.get(null).length) line.prepend(...droppedAfter.get(null), " ");
   return line;
 }
 
@@ -93,7 +101,8 @@ function groupLines(item, group, alignment) {
   const sides = asOne ? [TARGET] : [SOURCE, TARGET].filter((side) => group.places[side] !== null);
   return sides.map((side) => {
     const line = !alignment ? wholeSide(item, group, side) : asOne ? redline(alignment) : sentence(alignment, side);
-    const starts = asOne && alignment ? [] : group.starts[side];
+    const regrouped = item.traits.includes("split") || item.traits.includes("merged");
+    const starts = regrouped && !(asOne && alignment) ? group.starts[side] : [];
     for (const start of starts) wrapSpan(line, [start - 1, start], () => element("span", "sentence-end"));
     line.dataset.place = group.places[side];
     if (group.labels[side]) line.prepend(Object.assign(element("span", "label"), { title: group.labels[side] }));
@@ -122,7 +131,7 @@ BUILDERS.group = (item) => {
   const group = detailOf(item);
   const alignment = group.alignment && new Alignment(item.texts, group.alignment);
   const made = rowElement("article", `group is-${group.kind} in-${group.block}`);
-  made.classList.add(...["unchanged", "matters", "contradicts"].filter((trait) => item.traits.includes(trait)));
+  made.classList.add(...["listed", "unchanged", "matters", "same", "contradicts"].filter((trait) => item.traits.includes(trait)));
   made.classList.toggle("opens", group.opens);
   const notes = groupNotes(item, group, alignment);
   if (isStop(item)) made.append(element("h2", "", ownLink(item)));

@@ -108,6 +108,7 @@ function setUpControls() {
   for (const part of document.querySelectorAll("[data-for]")) {
     part.hidden = !part.dataset.for.split(" ").some((need) => kinds.has(need) || traits.has(need));
   }
+  document.body.classList.toggle("documents", kinds.has("document"));
   document.body.classList.toggle("checking", kinds.has("claim"));
 
   byId("search").oninput = ({ target }) => {
