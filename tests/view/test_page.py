@@ -1,5 +1,7 @@
 """The page of pairs, driven in headless Chromium."""
 
+from html import escape
+
 import pytest
 
 from tests.view.records import ATTACK, failed, make_record, painter, word_for_word
@@ -272,3 +274,14 @@ def test_printing_says_what_it_leaves_out(show):
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert page.locator(".batch:not(.unprinted) article").count() == 5000
     assert "10 are left out" in page.text_content("#left-out")
+
+
+def test_the_page_works_inside_another(show, tmp_path):
+    page = show(corpus())
+    inner = escape((tmp_path / "page.html").read_text("utf-8"))
+    (tmp_path / "notebook.html").write_text(
+        f'<meta charset=utf-8><iframe srcdoc="{inner}"></iframe>', "utf-8"
+    )
+    page.goto((tmp_path / "notebook.html").as_uri())
+    page.frames[1].fill("#search", "sales")
+    assert ids(page.frames[1]) == ["#sales"]

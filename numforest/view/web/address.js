@@ -38,14 +38,22 @@ function address() {
   return `#${encodeKey(state.at)}${fields || browserWouldJump ? "?" : ""}${fields}`;
 }
 
+function changeHistory(method, place) {
+  try {
+    history[method](place, "", address());
+  } catch (error) {
+    if (error.name !== "SecurityError") throw error; // A page shown inside another may have no address.
+  }
+}
+
 function writeAddress() {
-  history.replaceState(notePlace(), "", address());
+  changeHistory("replaceState", notePlace());
 }
 
 /** Start a new entry in the history, so that Back returns to the view as it stands. */
 function keepForBack() {
   writeAddress();
-  history.pushState(null, "", address());
+  changeHistory("pushState", null);
 }
 
 /** For events that come in floods. */

@@ -25,7 +25,7 @@ function readItems() {
   for (const item of readSummaries()) {
     if (item.kind === "document") parent = item;
     else if (item.kind !== "pair") item.parent = parent;
-    item.key = item.id;
+    item.key = item.id || "~";
     while (found.has(item.key)) {
       repeats.set(item.id, (repeats.get(item.id) ?? 1) + 1);
       item.key = `${item.id}~${repeats.get(item.id)}`;

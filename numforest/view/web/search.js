@@ -17,11 +17,11 @@ function letterPattern(letter) {
 function termPattern(text) {
   const letters = [...text.normalize().trim().replace(/\s+/g, " ").replace(/\*+/g, "*")];
   const isEdge = (letter) => LETTER.test(letter) && (!UNSPACED.test(letter) || /\p{N}/u.test(letter));
-  const body = letters.map(letterPattern).join("");
-  // Looking behind only after a match is several times as fast as doing so at every letter.
-  const before = isEdge(letters[0]) ? `(?<!${LETTER.source}${body})` : "";
+  const [first, ...rest] = letters.map(letterPattern);
+  // The browser can skip ahead to a first letter, so the look behind it comes second.
+  const before = isEdge(letters[0]) ? `(?<!${LETTER.source}${first})` : "";
   const after = isEdge(letters.at(-1)) ? `(?!${LETTER.source})` : "";
-  return new RegExp(body + before + after, "giu");
+  return new RegExp(first + before + rest.join("") + after, "giu");
 }
 
 /** With `unfinished`, a last word outside quotes also stands for the words that begin with it. */
@@ -35,11 +35,14 @@ function parseQuery(query, unfinished = false) {
   });
 }
 
+/** A change or a claim, "lease/3", also answers to "lease" and to "3". */
+const hasId = (item, id) => item.id === id || (item.kind !== "pair" && item.id.split("/").includes(id));
+
 function matchesQuery(item, terms) {
   if (terms.length && item.traits.includes("left")) return false; // Its text is found where it moved to.
   return terms.every(({ id, idOnly, pattern }) => {
     const holds = (text) => text.search(pattern) >= 0;
-    return item.id === id || item.parent?.id === `${id}/` && idOnly || item.texts.some(holds) || (!idOnly && item.kind === "pair" && holds(item.id));
+    return (idOnly ? hasId(item, id) : item.kind === "pair" && holds(item.id)) || item.texts.some(holds);
   });
 }
 
