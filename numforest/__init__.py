@@ -1,12 +1,13 @@
-"""Find which phrases of two sentences correspond."""
+"""Find which phrases of two texts correspond, what changed, and whether it matters."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from numforest.alignment import Aligner, Alignment, Settings
+    from numforest.documents import Index, check, diff, search
     from numforest.errors import InputError
     from numforest.forest import Forest
     from numforest.formats import read_forests
@@ -16,11 +17,15 @@ __all__ = [
     "Aligner",
     "Alignment",
     "Forest",
+    "Index",
     "InputError",
     "Mapping",
     "Settings",
+    "check",
+    "diff",
     "map_forests",
     "read_forests",
+    "search",
 ]
 
 # Names load on first use, so that `numforest --help` pays for neither numpy nor Numba.
@@ -28,11 +33,15 @@ _HOMES = {
     "Aligner": "alignment",
     "Alignment": "alignment",
     "Forest": "forest",
+    "Index": "documents",
     "InputError": "errors",
     "Mapping": "mapping",
     "Settings": "alignment",
+    "check": "documents",
+    "diff": "documents",
     "map_forests": "mapping",
     "read_forests": "formats",
+    "search": "documents",
 }
 
 

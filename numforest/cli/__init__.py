@@ -1,7 +1,5 @@
 """The `numforest` command. Each subcommand is the `command` of the module of its name."""
 
-import os
-import sys
 from importlib import import_module
 from typing import Any
 
@@ -10,7 +8,19 @@ import click
 from numforest import __version__
 from numforest.cli.failures import reported_plainly
 
-COMMANDS = ["align", "parse", "view", "phrases", "eval", "tune", "train", "edits", "classify"]
+COMMANDS = [
+    "diff",
+    "check",
+    "align",
+    "parse",
+    "view",
+    "phrases",
+    "eval",
+    "tune",
+    "train",
+    "edits",
+    "classify",
+]
 
 
 class _Commands(click.Group):
@@ -30,4 +40,4 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="numforest")
 def main() -> None:
-    """Find which phrases of two sentences correspond."""
+    """Find which phrases of two texts correspond, what changed, and whether it matters."""

@@ -1,0 +1,40 @@
+"""`numforest check`."""
+
+from typing import Any
+
+import click
+
+from numforest.cli.documents import compare, document_options
+from numforest.cli.options import INPUT_FILE
+
+# `diff` calls it "contradicts", and either word should work for both.
+_STATUS_OF = {"unsupported": "unsupported", "contradicted": "contradicted", "contradicts": "contradicted"}
+
+
+@click.command()
+@click.argument("files", nargs=-1, type=INPUT_FILE, metavar="TEXT")
+@click.option("--source", multiple=True, type=INPUT_FILE, metavar="FILE...", help="The sources, one or more.")
+@click.option("--only", is_flag=True, help="Show only the sentences that are not supported.")
+@click.option(
+    "--fail-on",
+    type=click.Choice(list(_STATUS_OF), case_sensitive=False),
+    help="Exit with 1 on any sentence that is not supported, or only on a contradicted one.",
+)
+@document_options
+def command(files: tuple[str, ...], source: tuple[str, ...], fail_on: str | None, **options: Any) -> None:
+    """Check each sentence of a text against its sources.
+
+    \b
+      numforest check summary.txt --source article.html notes.docx
+      numforest check --pairs answers.jsonl --source-column context --target-column answer
+
+    TEXT comes before --source. In a table, the source comes first and the text to check is the target.
+    """
+    if (files or source) if options["pairs"] else not (files and source):
+        raise click.UsageError("give a file and then --source FILE..., or else --pairs")
+    if fail_on and _STATUS_OF[fail_on] == "contradicted" and options["meaning"] is False:
+        raise click.UsageError(f"--fail-on {fail_on} needs the judge; leave out --no-meaning")
+    from numforest.runs.documents import CheckJob
+
+    # click gives an option one value, so the further sources arrive as arguments.
+    compare(CheckJob, [*source, *files[1:], *files[:1]], fail_on and _STATUS_OF[fail_on], options)

@@ -1,0 +1,72 @@
+"""Which words of a claim its evidence backs, and with which words of its own."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from numforest.alignment import Alignment
+from numforest.alignment.result import Side
+from numforest.documents.index import Passage
+from numforest.text.spans import Span
+
+# A word is backed if its best link is at least this alike.
+_LEAST_CREDIT = 0.5
+
+
+class Backing(NamedTuple):
+    claim: Span  # characters of the claim
+    sentence: int  # of the sources
+    source: Span  # characters of that sentence
+
+
+def unbacked_words(alignment: Alignment, flagged: Sequence[Span]) -> list[Span]:
+    """Return the runs of the target's tokens that the source does not back, those `flagged` among them."""
+    claim = alignment.target
+    weak = claim.credits < _LEAST_CREDIT
+    weights = np.array(claim.weights)
+    # A run of mere function words is no claim, and a single one does not part two runs.
+    is_word = np.array([any(map(str.isalnum, token)) for token in claim.tokens])
+    matters = is_word & (weights >= 0.5 * weights.mean())
+    for start, end in flagged:
+        weak[start:end] = matters[start:end] = True
+    weak[1:-1] |= weak[:-2] & weak[2:] & ~matters[1:-1]
+    runs = []
+    for is_weak, run in groupby(range(len(weak)), weak.__getitem__):
+        words = [word for word in run if is_word[word] or matters[word]]
+        if is_weak and matters[words].any():
+            runs.append(Span(words[0], words[-1] + 1))
+    return runs
+
+
+def find_backing(
+    alignment: Alignment, passages: Sequence[Passage], unbacked: Sequence[Span]
+) -> list[Backing]:
+    """List the largest backed phrases. The alignment's source is `passages`, joined by spaces."""
+    starts = list(accumulate((len(passage.text) + 1 for passage in passages), initial=0))
+    found = []
+    for source, target in _backed_phrases(alignment, unbacked):
+        words = characters(alignment.source, source)
+        for passage, start in zip(passages, starts, strict=False):
+            first, last = max(words.start - start, 0), min(words.end - start, len(passage.text))
+            if any(map(str.isalnum, passage.text[first : max(first, last)])):
+                behind = Span(passage.start + first, passage.start + last)
+                found.append(Backing(characters(alignment.target, target), passage.sentence, behind))
+    return sorted(found)
+
+
+def _backed_phrases(alignment: Alignment, unbacked: Sequence[Span]) -> Iterator[tuple[Span, Span]]:
+    """Yield whole changes where all of one is backed, and else single word links."""
+    settled = {word for run in unbacked for word in run.indices}
+    for change in alignment.changes:
+        if change.source and change.target and settled.isdisjoint(change.target.indices):
+            settled.update(change.target.indices)
+            yield change.source, change.target
+    for (i, j), likeness in zip(alignment.word_links, alignment.word_likeness, strict=True):
+        if j not in settled and likeness >= _LEAST_CREDIT:
+            yield Span(i, i + 1), Span(j, j + 1)
+
+
+def characters(side: Side, tokens: Span) -> Span:
+    return Span(side.offsets[tokens.start].start, side.offsets[tokens.end - 1].end)

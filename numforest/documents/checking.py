@@ -1,0 +1,171 @@
+"""`check`: is each sentence of a text supported by its sources?"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from numforest.alignment import Aligner, Alignment
+from numforest.changes.flags.difference import Proof
+from numforest.documents.backing import Backing, characters, find_backing, unbacked_words
+from numforest.documents.candidates import Advance
+from numforest.documents.document import Document, Unit
+from numforest.documents.evidence import propose
+from numforest.documents.fitted import Network, load_networks, shipped_path
+from numforest.documents.index import Index
+from numforest.documents.opening import aligner_for, checked, languages_of
+from numforest.documents.reading import DocumentInput, read_documents
+from numforest.documents.support import Finding, examine
+from numforest.errors import InputError
+from numforest.formats.document_results import FORMAT
+from numforest.models.judge import CONTRADICTS
+from numforest.text.spans import Span
+
+_AT_ONCE = 32  # claims
+# Evidence that covers less of a claim is about something else, which the judge may call a contradiction.
+_RELEVANT, _ON_TOPIC = 0.15, 0.5
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One sentence of the text that was checked. Spans count characters."""
+
+    text: str
+    verdict: str  # "supported", "contradicted" or "unsupported"
+    support: float  # from 0 to 1; a supported claim has 0.5 or more
+    evidence: list[int]  # the sources' sentences, best first, counted through all of them
+    unsupported: list[Span]
+    backing: list[Backing] = field(repr=False)
+    alignment: Alignment | None = field(default=None, repr=False)  # with the evidence, unless it is a copy
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "verdict": self.verdict,
+            "support": self.support,
+            "evidence": list(self.evidence),
+            "backing": [
+                {"claim": list(claim), "sentence": sentence, "source": list(source)}
+                for claim, sentence, source in self.backing
+            ],
+            "unsupported": list(map(list, self.unsupported)),
+            "alignment": self.alignment and self.alignment.to_dict(),
+        }
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    text: Document
+    sources: list[Document]
+    claims: list[Claim]
+    id: str = "0"
+
+    def __repr__(self) -> str:
+        from numforest.view.document_text import summary
+
+        return f"<Report: {summary(self.to_dict())}>"
+
+    def __str__(self) -> str:
+        from numforest.view.document_text import render
+
+        return render(self.to_dict())
+
+    def locate(self, sentence: int) -> tuple[Document, Unit]:
+        """Return the source that holds a sentence of `evidence`, and the sentence with its place."""
+        for document in self.sources:
+            if sentence < len(document.sentences):
+                return document, document.sentences[sentence]
+            sentence -= len(document.sentences)
+        raise IndexError("the sources have no such sentence")
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the record that `--format jsonl` writes."""
+        return {
+            "format": FORMAT,
+            "type": "check",
+            "id": self.id,
+            "status": "ok",
+            "text": self.text.to_dict(),
+            "sources": [source.to_dict() for source in self.sources],
+            "claims": [claim.to_dict() for claim in self.claims],
+        }
+
+
+def check(
+    text: DocumentInput,
+    source: DocumentInput | Index,
+    *more_sources: DocumentInput,
+    meaning: bool = True,
+    aligner: Aligner | None = None,
+    by_line: bool = False,
+    advance: Advance | None = None,
+) -> Report:
+    """Check each sentence of `text`. It and each source is a text, a list of sentences or a file's `Path`.
+
+    An `Index` can stand for all the sources. Without `meaning`, the word links decide alone.
+    """
+    if isinstance(source, Index):
+        if more_sources:
+            raise InputError("an Index stands for all the sources; give the others to Index as well")
+        index, aligner = source, aligner or source.aligner
+        (document,) = read_documents(text, by_line=by_line, languages=languages_of(aligner)[1:])
+    else:
+        aligner = aligner or Aligner()
+        theirs, own = languages_of(aligner)
+        languages = [own, theirs, *[theirs] * len(more_sources)]
+        document, *sources = read_documents(text, source, *more_sources, by_line=by_line, languages=languages)
+        index = Index(*sources, aligner=aligner)
+    aligner = aligner_for(aligner, index.language, document.language)
+    claims: list[Claim] = []
+    for start in range(0, len(document.sentences), _AT_ONCE):
+        units = document.sentences[start : start + _AT_ONCE]
+        claims += _claims(units, document, index, aligner, meaning)
+        if advance:
+            advance(len(units))
+    return Report(document, index.documents, claims)
+
+
+def _claims(
+    units: Sequence[Unit], document: Document, index: Index, aligner: Aligner, meaning: bool
+) -> Iterator[Claim]:
+    choose, *weigh = load_networks(shipped_path("checking", aligner.model.fingerprint))
+    # Code and link targets are no statements: only a copy backs them.
+    asked = {u.text: u for u in units if u.is_prose and u.text.strip() and index.copy_of(u.text) is None}
+    sentences = aligner.prepare([checked(unit, document, aligner) for unit in asked.values()])
+    proposals = {s.text: proposal for s in sentences if (proposal := propose(s, index, aligner))}
+    findings = dict(
+        zip(proposals, examine(list(proposals.values()), choose, index, aligner, meaning), strict=True)
+    )
+    for unit in units:
+        whole = Span(0, len(unit.text))
+        if not unit.text.strip():
+            yield Claim(unit.text, "supported", 1.0, [], [], [])
+        elif (copy := index.copy_of(unit.text)) is not None:
+            backing = Backing(whole, copy, Span(0, len(index.sentences[copy].text)))
+            yield Claim(unit.text, "supported", 1.0, [copy], [], [backing])
+        elif unit.text in findings:
+            yield _claim(findings[unit.text], *weigh)
+        else:
+            yield Claim(unit.text, "unsupported", 0.0, [], [whole], [])
+
+
+def _claim(finding: Finding, with_judge: Network, without_judge: Network) -> Claim:
+    alignment, reading = finding.alignment, finding.reading
+    text, coverage = alignment.target.text, finding.traits[0]
+    support = float((without_judge if reading is None else with_judge)(finding.features[None])[0])
+    if finding.proof:
+        support *= 0.49  # A rule overrules the judge.
+    support = round(support, 4)
+    if support < 0.5 and coverage < _RELEVANT:
+        return Claim(text, "unsupported", support, [], [Span(0, len(text))], [])
+    is_denied = finding.proof == Proof.CONTRADICTION or (reading is not None and reading[CONTRADICTS] > 0.5)
+    is_denied &= coverage >= _ON_TOPIC
+    verdict = "supported" if support >= 0.5 else "contradicted" if is_denied else "unsupported"
+    unbacked = [] if verdict == "supported" else unbacked_words(alignment, finding.flagged)
+    return Claim(
+        text,
+        verdict,
+        support,
+        list(dict.fromkeys(passage.sentence for passage in finding.evidence)),
+        [characters(alignment.target, run) for run in unbacked],
+        find_backing(alignment, sorted(finding.evidence), unbacked),
+        alignment,
+    )

@@ -1,0 +1,73 @@
+"""Pairing the sentences that are equal but for white space. They need no model."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from numforest.documents.document import Unit
+from numforest.documents.order import as_links, framed, heaviest_chain
+
+Link = tuple[int, int]
+
+
+def key_of(unit: Unit) -> str:
+    """Return what two copies share. In code, indentation counts."""
+    return unit.text if unit.block == "code" else " ".join(unit.text.split())
+
+
+class Copies:
+    """A sentence that occurs once on each side is linked at once; a repeated one goes with its neighbours."""
+
+    def __init__(self, old: Sequence[Unit], new: Sequence[Unit]):
+        self._old, self._new = list(map(key_of, old)), list(map(key_of, new))
+        self._places: dict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+        for side, keys in enumerate((self._old, self._new)):
+            for number, key in enumerate(keys):
+                self._places[key][side].append(number)
+
+    def given(self, links: Iterable[Link] = ()) -> list[Link]:
+        """Return `links`, and a link for each copy that they leave free."""
+        found = list(links)
+        free = self._free(found)
+        for old, new in self._places.values():
+            if len(old) == len(new) == 1:
+                self._link(old[0], new[0], found, free)
+        # A repeat belongs first with what it follows, such as its heading, and then with what it precedes.
+        for step, edge in (1, (-1, -1)), (-1, (len(self._old), len(self._new))):
+            for i, j in [*sorted(found), edge]:
+                while self._link(i + step, j + step, found, free):
+                    i, j = i + step, j + step
+        self._link_within_gaps(found, free)
+        for old, new in self._places.values():
+            for i, j in zip([i for i in old if free[0][i]], [j for j in new if free[1][j]], strict=False):
+                self._link(i, j, found, free)
+        return sorted(found)
+
+    def _free(self, links: list[Link]) -> tuple[list[bool], list[bool]]:
+        """Each list ends in a False, which both -1 and the document's length find."""
+        old, new = [*[True] * len(self._old), False], [*[True] * len(self._new), False]
+        for i, j in links:
+            old[i] = new[j] = False
+        return old, new
+
+    def _link(self, i: int, j: int, found: list[Link], free: tuple[list[bool], list[bool]]) -> bool:
+        if not (free[0][i] and free[1][j] and self._old[i] == self._new[j]):
+            return False
+        free[0][i] = free[1][j] = False
+        found.append((i, j))
+        return True
+
+    def _link_within_gaps(self, found: list[Link], free: tuple[list[bool], list[bool]]) -> None:
+        """Link, in order, the repeats that lie between the same two links."""
+        links = as_links(found)
+        chain = framed(links[heaviest_chain(links, np.ones(len(links)))], len(self._old), len(self._new))
+        for gap in np.flatnonzero(np.diff(chain, axis=0).min(axis=1) > 1):
+            (top, left), (bottom, right) = chain[gap : gap + 2].tolist()
+            waiting: dict[str, deque[int]] = defaultdict(deque)
+            for j in range(left + 1, right):
+                if free[1][j]:
+                    waiting[self._new[j]].append(j)
+            for i in range(top + 1, bottom):
+                if free[0][i] and waiting.get(self._old[i]):
+                    self._link(i, waiting[self._old[i]].popleft(), found, free)

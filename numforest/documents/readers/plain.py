@@ -1,0 +1,62 @@
+"""Plain text. A blank line ends a block, and so does a line break that no wrapping explains."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+from statistics import median
+
+from numforest.documents.readers.blocks import LABEL, Block, Line
+
+# No one wraps text narrower or wider than this.
+_NARROWEST, _WIDEST = 30, 160
+# A wrapper that evens out its lines leaves some this full, though the next word would fit.
+_FULL = 0.7
+_RULE = re.compile(r"\s*([-=_*~#])\1{2,}\s*")
+_HEADING = re.compile(r"#{1,6} ")
+_CLAUSE_END = re.compile(r"""(?:[.:;!?]["'”’)]*|[,;] (?:and|or))\s*$""")
+
+
+def read_plain(text: str) -> Iterator[Block]:
+    lines = (Line(line, number) for number, line in enumerate(text.split("\n"), 1))
+    runs = [list(run) for filled, run in groupby(lines, lambda line: bool(line.text.strip())) if filled]
+    usual_width = median([_longest(run) for run in runs if len(run) > 2] or [0])
+    for run in runs:
+        width = max(_longest(run), usual_width, _NARROWEST)
+        block = [run[0]]
+        for line, following in pairwise(run):
+            if _ends_block(block[0].text, line.text, following.text, width):
+                yield _block(block)
+                block = []
+            block.append(following)
+        yield _block(block)
+
+
+def _longest(lines: list[Line]) -> int:
+    return max(len(line.text) for line in lines)
+
+
+def _ends_block(first: str, line: str, following: str, width: float) -> bool:
+    """Did the writer break after `line`, of a block that opens with `first`?"""
+    if any(_RULE.fullmatch(text) or _HEADING.match(text) for text in (line, following)):
+        return True
+    next_word = following.split(maxsplit=1)[0]
+    is_full = width <= _WIDEST and len(line.rstrip()) + 1 + len(next_word) >= _FULL * width
+    if label := LABEL.match(following):
+        # Wrapping can bring the end of "see section 5." to the start of a line.
+        return not is_full or bool(_CLAUSE_END.search(line)) or _follows(LABEL.match(first), label)
+    return not is_full and not next_word[0].islower()
+
+
+def _follows(label: re.Match[str] | None, following: re.Match[str]) -> bool:
+    """Is `following` the next label of the list: the same bullet, or the next number or letter?"""
+    if label is None:
+        return False
+    this, that = (match[1].strip("().").rpartition(".")[2] for match in (label, following))
+    if this.isdigit():
+        return that == str(int(this) + 1)
+    return that.isalpha() if this.isalpha() else that == this
+
+
+def _block(lines: list[Line]) -> Block:
+    first = lines[0].text
+    return Block("heading" if _HEADING.match(first) else "item" if LABEL.match(first) else "paragraph", lines)

@@ -1,0 +1,128 @@
+"""How far its evidence supports a claim: by the judge, by the word links, and by the rules for facts."""
+
+import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+
+from numforest.alignment import Aligner, Alignment
+from numforest.changes.flags import find_differences
+from numforest.changes.flags.difference import Difference, Proof
+from numforest.changes.meaning import can_judge
+from numforest.documents.backing import characters
+from numforest.documents.evidence import Proposal
+from numforest.documents.fitted import Network
+from numforest.documents.index import Index, Passage
+from numforest.models.judge import ENTAILS
+from numforest.text.spans import Span
+
+_LIKELY = 0.33  # A proposed passage is evidence from this probability on.
+_MOST_TOKENS = 400  # of a claim's evidence together
+# The judge reads this many of the best passages, evidence or not, since they say who "he" is.
+_CONTEXT = 5
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_SPACED_NUMBER = re.compile(r"\d+(?:[.,]? \d+)+")
+
+
+class Finding(NamedTuple):
+    """A claim's evidence, and all that was read from it."""
+
+    evidence: list[Passage]  # best first
+    alignment: Alignment  # from the evidence, in its order, to the claim
+    flagged: list[Span]  # the claim's tokens that state a fact otherwise than the evidence
+    proof: Proof  # the most that a rule has established against the claim
+    traits: list[float]  # what the words show; first the share of the claim that the evidence covers
+    reading: np.ndarray | None  # the judge's
+
+    @property
+    def features(self) -> np.ndarray:
+        if self.reading is None:
+            return np.array(self.traits)
+        follows = float(self.reading[ENTAILS])
+        return np.array([*self.traits, np.log((follows + 1e-3) / (1.001 - follows))])
+
+
+def examine(
+    proposals: Sequence[Proposal], choose: Network, index: Index, aligner: Aligner, meaning: bool
+) -> list[Finding]:
+    """Choose each claim's evidence, then align it with that alone, so no word elsewhere can hide an error."""
+    findings, readings = [], {}
+    for number, proposal in enumerate(proposals):
+        ranking, n_chosen = _ranked(proposal, choose)
+        passages, pair = (
+            [index.passages[proposal.passages[turn]] for turn in ranking],
+            proposal.pairs[ranking[0]],
+        )
+        if n_chosen > 1:
+            (pair,) = aligner.score_pairs([(_joined(passages[:n_chosen]), pair.target)])
+        alignment = aligner.decide(pair)
+        findings.append(_finding(passages[:n_chosen], alignment, proposal.credits[ranking[:n_chosen]]))
+        if meaning and can_judge(alignment):
+            claim, most = pair.target.text, max(n_chosen, _CONTEXT)
+            premises = (_joined(passages[:kept]) for kept in range(most, 0, -1))
+            if premise := next((text for text in premises if aligner.judge.fits(text, claim)), None):
+                readings[number] = premise, claim
+    if readings:
+        with ThreadPoolExecutor(aligner.threads) as pool:
+            for number, reading in zip(
+                readings, aligner.judge.read(list(readings.values()), pool.map), strict=True
+            ):
+                findings[number] = findings[number]._replace(reading=reading)
+    return findings
+
+
+def _ranked(proposal: Proposal, network: Network) -> tuple[list[int], int]:
+    """Return the passages' turns, best first, and how many of them are evidence. The best always is."""
+    probabilities = network(proposal.features)
+    ranking = np.argsort(-probabilities, kind="stable")
+    sizes = np.cumsum([len(proposal.pairs[turn].source.tokens) for turn in ranking])
+    return ranking.tolist(), max(
+        1, int(((probabilities[ranking] >= _LIKELY) & (sizes <= _MOST_TOKENS)).sum())
+    )
+
+
+def _joined(passages: Sequence[Passage]) -> str:
+    return " ".join(passage.text for passage in sorted(passages))
+
+
+def _finding(evidence: list[Passage], alignment: Alignment, credits: np.ndarray) -> Finding:
+    """`credits` has a row for each passage of the evidence, as in a `Proposal`."""
+    differences = [found for found in find_differences(alignment) if _concerns_claim(found, alignment)]
+    # Across several sentences, the rules for the order of words and for modals see what is not there.
+    proofs = [
+        found.proof
+        for found in differences
+        if found.flag == "number" or (len(evidence) == 1 and found.proof > Proof.NOT_SAME)
+    ]
+    copied, in_runs = (_copied_share(alignment, length) for length in (1, 3))
+    traits = [
+        float(credits.max(axis=0).sum()),
+        max(0, float(credits.sum(axis=1).max()) - 0.7),  # One sentence says nearly all of it.
+        (copied - in_runs) * (in_runs > 0.4),  # It was pieced together from copied stretches.
+        float(any(found.flag == "name" for found in differences)),
+    ]
+    flagged = [span for found in differences for span in found.target]
+    return Finding(evidence, alignment, flagged, max(proofs, default=Proof.NOTHING), traits, None)
+
+
+def _concerns_claim(difference: Difference, alignment: Alignment) -> bool:
+    """What only the evidence states is no fault of the claim. Nor is 12,000 for a badly spaced "12, 000"."""
+    if difference.flag != "number" or not difference.target:
+        return bool(difference.target)
+    claim = alignment.target
+    numbers = (_NUMBER.findall(claim.text, *characters(claim, span)) for span in difference.target)
+    spaced = {number.replace(" ", "") for number in _SPACED_NUMBER.findall(alignment.source.text)}
+    return all(spaced.isdisjoint(found) for found in numbers)
+
+
+def _copied_share(alignment: Alignment, length: int) -> float:
+    """Return the share of the claim's runs of `length` words that the evidence has too."""
+    theirs, own = (
+        [token.casefold() for token in side.tokens if any(map(str.isalnum, token))]
+        for side in (alignment.source, alignment.target)
+    )
+    known = {tuple(theirs[start : start + length]) for start in range(len(theirs))}
+    runs = [tuple(own[start : start + length]) for start in range(len(own) - length + 1)]
+    return sum(run in known for run in runs) / (len(runs) or 1)
