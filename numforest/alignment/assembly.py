@@ -18,9 +18,10 @@ class ScoredPair(NamedTuple):
     target: Sentence
     scores: Scores
     notes: tuple[str, str]  # what was done to each side's forest, if anything
+    model: Model
 
     def mirrored(self) -> "ScoredPair":
-        return ScoredPair(self.target, self.source, self.scores.mirrored(), self.notes[::-1])
+        return ScoredPair(self.target, self.source, self.scores.mirrored(), self.notes[::-1], self.model)
 
     @property
     def message(self) -> str | None:
@@ -37,10 +38,10 @@ class ScoredPair(NamedTuple):
 
 
 def assemble(
-    id: str, pair: ScoredPair, mapping: Mapping, node_links: np.ndarray, min_score: float, model: Model
+    id: str, pair: ScoredPair, mapping: Mapping, node_links: np.ndarray, min_score: float
 ) -> Alignment:
     """Settle the phrase and word links. `node_links` are the mapping's own, then any added to them."""
-    source, target, scores, _ = pair
+    source, target, scores, _, model = pair
     links = phrase_links(
         node_links,
         len(mapping.links),
@@ -65,14 +66,15 @@ def assemble(
         message=pair.message,
         source=_side(source, source_credits, scores.source_weights, mapping, is_source=True),
         target=_side(target, target_credits, scores.target_weights, mapping, is_source=False),
+        model=model.name,
         cost=mapping.cost,
         similarity=model.similarity(
             float(coverage(source_credits, scores.source_weights.astype(np.float64))),
             float(coverage(target_credits, scores.target_weights.astype(np.float64))),
         ),
-        _links=links,
-        _node_links=node_links,
-        _word_links=WordLinks(sources, targets, scores.word_scores[linked], scores.word_likeness[linked]),
+        links=links,
+        node_links=node_links,
+        word_links=WordLinks(sources, targets, scores.word_scores[linked], scores.word_likeness[linked]),
     )
 
 
@@ -83,9 +85,11 @@ def _side(
         text=sentence.text,
         tokens=sentence.tokens,
         offsets=sentence.offsets,
+        language=sentence.language,
         credits=credits,
         _weights=weights,
         _forest=sentence.forest,
         _mapping=mapping,
         _is_source=is_source,
+        _is_chart=sentence.is_chart,
     )

@@ -1,19 +1,23 @@
 """An alignment as users see it. It keeps the kernels' arrays, and makes lists of them when asked."""
 
-from dataclasses import dataclass, field, replace
+from collections import abc
+from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from numforest.alignment.links import PHRASE_LINK, PhraseLinks
+from numforest.alignment.projection import best_span, tokens_under
 from numforest.changes import Change, find_changes
 from numforest.changes.change import in_order
 from numforest.changes.meaning import Meaning
-from numforest.errors import shortened
+from numforest.errors import InputError, shortened
 from numforest.forest import Forest
 from numforest.formats.results import FORMAT
 from numforest.mapping import Mapping
+from numforest.text.language import ENGLISH
 from numforest.text.spans import Link, Span, as_spans
 
 DIGITS = 4
@@ -34,6 +38,7 @@ class WordLinks(NamedTuple):
 
 
 _NO_WORD_LINKS = WordLinks(np.empty(0, int), np.empty(0, int), np.empty(0), np.empty(0))
+_NO_LINKS, _NO_NODE_LINKS = np.empty(0, PHRASE_LINK), np.empty((0, 2), np.int64)
 
 
 def _spans(array: np.ndarray) -> list[Span]:
@@ -55,13 +60,14 @@ class Side:
     text: str
     tokens: list[str] = field(default_factory=list)
     offsets: list[Span] = field(default_factory=list, repr=False)
-    language: str = field(default="en", repr=False)
+    language: str = field(default=ENGLISH, repr=False)
     # The likeness of each word's best link, or 0.
     credits: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
     _weights: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
     _forest: Forest = field(default_factory=lambda: Forest.flat([]), repr=False)
     _mapping: Mapping | None = field(default=None, repr=False)
     _is_source: bool = field(default=True, repr=False)
+    _is_chart: bool = field(default=False, repr=False)
 
     @cached_property
     def tree(self) -> Forest:
@@ -99,7 +105,7 @@ class Side:
     @property
     def overruled(self) -> list[Span]:
         """The phrases that the parser's own best tree lacks."""
-        if self._forest.is_tree:
+        if self._forest.is_tree or self._is_chart:
             return []
         best = set(map(tuple, self._forest.spans[self._forest.preorder()].tolist()))
         return [span for span in self.phrases if span not in best]
@@ -109,9 +115,15 @@ class Side:
         """Each word's share in the side's part of the similarity."""
         return _rounded(self._weights / (self._weights.sum() or 1))
 
+    def characters(self, tokens: tuple[int, int]) -> Span:
+        """Return the place in `text` of a span of tokens, such as one side of a link."""
+        start, end = tokens
+        return Span(self.offsets[start].start, self.offsets[end - 1].end)
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "text": self.text,
+            **({"language": self.language} if self.tokens else {}),
             "tokens": list(self.tokens),
             "offsets": _listed(self.offsets),
             "tree": self.brackets,
@@ -120,23 +132,85 @@ class Side:
         }
 
 
-@dataclass(eq=False)
-class Alignment:
-    """Which phrases and words of two sentences correspond."""
+# An alignment's cells as a row of a data frame, which hold plain values only.
+_COLUMNS: dict[str, abc.Callable[["Alignment"], Any]] = {
+    **{name: attrgetter(name) for name in ("id", "status", "message")},
+    "source": attrgetter("source.text"),
+    "target": attrgetter("target.text"),
+    **{name: attrgetter(name) for name in ("similarity", "relation", "confidence", "cost", "model")},
+    **{
+        f"{side}_{name}": attrgetter(f"{side}.{name}")
+        for name in ("language", "tokens")
+        for side in ("source", "target")
+    },
+    **{name: attrgetter(name) for name in ("word_links", "word_scores")},
+    "links": lambda alignment: list(map(_link_record, alignment.links)),
+    "changes": lambda alignment: [change.to_dict() for change in alignment.changes],
+}
 
-    id: str
-    status: str  # "ok", "fallback" (a side had no parse and got a flat tree) or "error"
-    message: str | None
-    source: Side
-    target: Side
-    cost: float | None = None
-    similarity: float = 0.0
-    _links: PhraseLinks = field(default_factory=lambda: np.empty(0, PHRASE_LINK), repr=False)
-    _node_links: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.int64), repr=False)
-    _word_links: WordLinks = field(default=_NO_WORD_LINKS, repr=False)
-    meaning: Meaning | None = field(default=None, repr=False)  # what the judge found, if it was asked
-    # Set on a mirror image: the alignment that was computed, with the sides the other way round.
-    _original: "Alignment | None" = field(default=None, repr=False)
+
+def _link_record(link: Link) -> dict[str, Any]:
+    source, target, score, compositional = link
+    return {
+        "source": [source.start, source.end],
+        "target": [target.start, target.end],
+        "score": score,
+        "compositional": compositional,
+    }
+
+
+class Alignment(abc.Mapping[str, Any]):
+    """Which phrases and words of two sentences correspond.
+
+    It is also a row with named cells, so that a list of alignments makes a data frame. It is no dataclass,
+    since pandas would then take its private arrays for columns.
+    """
+
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+    def __init__(
+        self,
+        id: str,
+        status: str,
+        message: str | None,
+        source: Side,
+        target: Side,
+        *,
+        model: str | None = None,
+        cost: float | None = None,
+        similarity: float = 0.0,
+        links: PhraseLinks = _NO_LINKS,
+        node_links: np.ndarray = _NO_NODE_LINKS,
+        word_links: WordLinks = _NO_WORD_LINKS,
+    ):
+        self.id, self.message = id, message
+        self.status = status  # "ok", "fallback" (a side had no parse and got a flat tree) or "error"
+        self.source, self.target = source, target
+        self.model, self.cost, self.similarity = model, cost, similarity
+        self._links, self._node_links, self._word_links = links, node_links, word_links
+        self.meaning: Meaning | None = None  # what the judge found, if it was asked
+        # Set on a mirror image: the alignment that was computed, with the sides the other way round.
+        self._original: Alignment | None = None
+
+    def __repr__(self) -> str:
+        names = "id", "status", "message", "source", "target", "cost", "similarity"
+        return f"Alignment({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
+
+    def __getitem__(self, column: str) -> Any:
+        return _COLUMNS[column](self)
+
+    def __iter__(self) -> abc.Iterator[str]:
+        return iter(_COLUMNS)
+
+    def __len__(self) -> int:
+        return len(_COLUMNS)
+
+    def _replace(self, **changes: Any) -> "Alignment":
+        """Return a copy without the lists that were made on demand."""
+        copy = object.__new__(Alignment)
+        vars(copy).update({name: value for name, value in vars(self).items() if not hasattr(Alignment, name)})
+        vars(copy).update(changes)
+        return copy
 
     @classmethod
     def failed(cls, id: str, message: str, source_text: str = "", target_text: str = "") -> "Alignment":
@@ -209,6 +283,17 @@ class Alignment:
         """Why there is no `relation`, although meaning was asked for."""
         return self.meaning.unjudged if self.meaning else None
 
+    def project(self, start: int, end: int, side: str = "source") -> Span | None:
+        """Carry the characters `start` to `end` of `side` to the other side. Without links, give None."""
+        if side not in ("source", "target"):
+            raise InputError(f'the side is "source" or "target", not {side!r}')
+        links = self._word_links
+        ends = [(self.source, links.sources), (self.target, links.targets)]
+        (here, own_tokens), (there, other_tokens) = ends if side == "source" else ends[::-1]
+        inside = tokens_under(start, end, here.text, here.offsets)[own_tokens]
+        tokens = best_span(inside, other_tokens, links.scores)
+        return None if tokens is None else there.characters(tokens)
+
     @property
     def computed(self) -> "Alignment":
         """This alignment in the order in which it was computed: itself, or its mirror image."""
@@ -216,7 +301,7 @@ class Alignment:
 
     def with_meaning(self, meaning: Meaning) -> "Alignment":
         """Return a copy with the meaning that was found for `computed`."""
-        return replace(self, meaning=meaning.mirrored() if self._original else meaning)
+        return self._replace(meaning=meaning.mirrored() if self._original else meaning)
 
     def mirrored(self, message: str | None) -> "Alignment":
         """Return the alignment of the target with the source."""
@@ -225,8 +310,7 @@ class Alignment:
         links[["target_start", "target_end"]] = self._links[["source_start", "source_end"]]
         words = self._word_links
         order = words.targets.argsort(stable=True)
-        return replace(
-            self,
+        return self._replace(
             message=message,
             source=self.target,
             target=self.source,
@@ -245,17 +329,10 @@ class Alignment:
             "id": self.id,
             "status": self.status,
             **({} if self.message is None else {"message": self.message}),
+            **({} if self.model is None else {"model": self.model}),
             "source": self.source.to_dict(),
             "target": self.target.to_dict(),
-            "links": [
-                {
-                    "source": [source.start, source.end],
-                    "target": [target.start, target.end],
-                    "score": score,
-                    "compositional": compositional,
-                }
-                for source, target, score, compositional in self.links
-            ],
+            "links": list(map(_link_record, self.links)),
             "unaligned": {name: _listed(spans) for name, spans in self.unaligned._asdict().items()},
             "word_links": list(map(list, self.word_links)),
             "word_scores": list(self.word_scores),

@@ -1,16 +1,22 @@
 """Checking what users give as a side of a pair, and keeping a pair within the limits."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
+import numpy as np
+
+from numforest.alignment.objects import is_nltk_tree, is_spacy_text, nltk_forest, spacy_languages, spacy_text
 from numforest.errors import InputError, TooLargeError
 from numforest.forest import Forest
 from numforest.mapping import table_bytes
 from numforest.models import Sentence, Text
+from numforest.text.language import identify_among
 from numforest.text.spans import as_spans
 from numforest.text.tokens import joined_offsets, split_at_spaces, tokenize
 
-SideInput = str | Sequence[str] | Forest | Sentence
+# A spaCy Doc or Span and an NLTK Tree are sides too. They iterate, and naming them would import them.
+SideInput = str | Iterable[Any] | Forest | Sentence
 
 MOST_TOKENS = 1000
 MOST_CHARACTERS = 50_000
@@ -21,26 +27,46 @@ _MODEL_BYTES = 16
 _REMEDY = "for whole documents, use `numforest diff`"
 
 
-def as_text(side: str | Sequence[str] | Forest, tokenized: bool) -> Text:
-    """Tokenise a side if need be, and refuse one that is past a limit."""
+def as_text(side: Any, tokenized: bool, languages: Sequence[str] = ()) -> Text:
+    """Tokenise a side if need be, and refuse one that is past a limit.
+
+    Its language is one of `languages`, or any if there are none.
+    """
+    forest = nltk_forest(side) if is_nltk_tree(side) else side if isinstance(side, Forest) else None
     if isinstance(side, str):
-        _check_characters(side)
-        offsets = split_at_spaces(side) if tokenized else tokenize(side)
-        text = Text(side, [side[start:end] for start, end in offsets], offsets)
-    elif isinstance(side, Forest) and side.text is not None and side.offsets is not None:
-        text = Text(side.text, list(side.tokens), as_spans(side.offsets), side)
+        _check_characters(side := str(side))
+        language = identify_among(side, languages)
+        offsets = split_at_spaces(side) if tokenized else tokenize(side, language)
+        text = Text(side, [side[start:end] for start, end in offsets], offsets, None, language)
     else:
-        tokens = side.tokens if isinstance(side, Forest) else side
-        if not isinstance(tokens, list | tuple) or not all(isinstance(token, str) for token in tokens):
-            raise InputError(
-                f"expected text, a list of tokens, a Forest or a prepared sentence, not {side!r:.60}"
-            )
-        _check_characters(joined := " ".join(tokens))
-        text = Text(joined, list(tokens), joined_offsets(tokens), side if isinstance(side, Forest) else None)
+        if is_spacy_text(side):
+            text, languages = spacy_text(side), languages or spacy_languages(side)
+        elif forest is not None and forest.text is not None and forest.offsets is not None:
+            text = Text(forest.text, list(forest.tokens), as_spans(forest.offsets), forest)
+        else:
+            tokens = _tokens(side if forest is None else forest.tokens)
+            text = Text(" ".join(tokens), tokens, joined_offsets(tokens), forest)
+        if forest is None or forest.text is None:
+            _check_characters(text.text)
+        text = text._replace(language=identify_among(text.text, languages))
     if len(text.tokens) > MOST_TOKENS:
         problem = f"a side has {len(text.tokens):,} tokens, and the limit is {MOST_TOKENS:,}; {_REMEDY}"
         raise TooLargeError(problem, *(text.forest.origin or () if text.forest is not None else ()))
     return text
+
+
+def _tokens(side: Any) -> list[str]:
+    tokens = side.tolist() if isinstance(side, np.ndarray) else side
+    kind = type(side).__name__
+    if isinstance(tokens, list | tuple):
+        others = [type(token).__name__ for token in tokens if not isinstance(token, str)]
+        if not others:
+            return list(tokens)
+        kind = f"a {kind} that holds {others[0]}"
+    raise InputError(
+        "expected text, a list of tokens, a Forest, a prepared sentence, a spaCy Doc or Span, or an NLTK "
+        f"Tree, not {kind}: {side!r:.60}"
+    )
 
 
 def _check_characters(text: str) -> None:

@@ -11,7 +11,7 @@ from numforest.models import Scores, Sentence
 
 def compare(source: Sentence, target: Sentence) -> int:
     """Return 1 if the target comes first in that order, -1 if the source does, and 0 if they are equal."""
-    first, second = (source.tokens, source.text), (target.tokens, target.text)
+    first, second = ((side.tokens, side.text, side.language) for side in (source, target))
     if first == second:
         first, second = _structure(source), _structure(target)  # type: ignore[assignment]
     return (first > second) - (first < second)

@@ -40,7 +40,11 @@ encoder_option = click.option(
     help="A folder with a trained model's base encoder, for offline use.",
 )
 model_options = option_group(
-    click.option("--model", metavar="NAME|DIR", help="default, lexical, a Hugging Face encoder or a folder."),
+    click.option(
+        "--model",
+        metavar="NAME|DIR",
+        help="default, multilingual, lexical, a Hugging Face encoder or a folder.",
+    ),
     encoder_option,
     device_option,
 )
@@ -49,6 +53,11 @@ model_options = option_group(
 aligner_options = option_group(
     model_options,
     click.option("--settings", type=INPUT_FILE, help="Settings saved by `numforest tune`."),
+    click.option(
+        "--language",
+        metavar="CODE",
+        help="The language, as de, or each side's, as en,de; by default identified.",
+    ),
     click.option("--null-cost", type=float, help="Cost of leaving a phrase unaligned."),
     click.option("--structure-weight", type=float, help="Weight of the parser's scores."),
     click.option("--min-score", type=float, help="Drop links that score lower (0 to 1)."),

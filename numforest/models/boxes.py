@@ -12,6 +12,7 @@ N_FEATURES = 9
 # A box is judged only if it holds this much link probability and loses no more than that.
 LEAST_INSIDE, MOST_LEAVING = 0.3, 1.0
 LEAST_PROBABILITY = 0.02
+LOOSE_DOUBT = 1 / 3  # chosen on XL-WA dev
 
 
 @kernel
@@ -178,3 +179,60 @@ def describe_cells(probabilities: np.ndarray, likeness: np.ndarray) -> tuple[np.
                 features[k, 3] = likeness[i, j] / probability
                 k += 1
     return cells[:k], features[:k]
+
+
+@kernel
+def closed_boxes(
+    linked: np.ndarray,
+    probabilities: np.ndarray,
+    source_is_word: np.ndarray,
+    target_is_word: np.ndarray,
+    source_spans: np.ndarray,
+    target_spans: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Describe each pair of spans that holds a word link, and that none leaves.
+
+    Returns, for the k such pairs:
+    cells     int64[k]    their places in the flattened table of all pairs
+    doubts    float64[k]  the probability of links that would leave them, plus `LOOSE_DOUBT` for each unlinked
+                          word just outside, which may well belong inside; two single words are spared that
+    coverage  float64[k]  the share of their tokens that have a link
+    """
+    n, m = linked.shape
+    as_numbers = linked.astype(np.float32)
+    links, mass = _prefix_sums(as_numbers), _prefix_sums(probabilities)
+    source_linked, target_linked = _link_mass(as_numbers, 0), _link_mass(as_numbers, 1)
+    source_loose = _loose_beside(source_linked, source_is_word, source_spans)
+    target_loose = _loose_beside(target_linked, target_is_word, target_spans)
+    cells, doubts, coverage = [0][:0], [0.0][:0], [0.0][:0]
+    for i in range(len(source_spans)):
+        top, bottom = source_spans[i, 0], source_spans[i, 1]
+        in_rows = _box(links, top, bottom, 0, m)
+        if not in_rows:
+            continue
+        for j in range(len(target_spans)):
+            left, right = target_spans[j, 0], target_spans[j, 1]
+            if in_rows != links[n, right] - links[n, left] or in_rows != _box(
+                links, top, bottom, left, right
+            ):
+                continue
+            inside = _box(mass, top, bottom, left, right)
+            leaving = _box(mass, top, bottom, 0, m) + _box(mass, 0, n, left, right) - 2 * inside
+            n_tokens = bottom - top + right - left
+            loose = source_loose[i] + target_loose[j] if n_tokens > 2 else 0
+            covered = source_linked[bottom] - source_linked[top] + target_linked[right] - target_linked[left]
+            cells.append(i * len(target_spans) + j)
+            doubts.append(max(leaving, 0.0) + LOOSE_DOUBT * loose)
+            coverage.append(covered / n_tokens)
+    return np.array(cells), np.array(doubts), np.array(coverage)
+
+
+@kernel
+def _loose_beside(linked_before: np.ndarray, is_word: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """Count the unlinked words that touch each span."""
+    counts = np.zeros(len(spans), np.int64)
+    for node in range(len(spans)):
+        for token in (spans[node, 0] - 1, spans[node, 1] + 0):
+            if 0 <= token < len(is_word) and is_word[token]:
+                counts[node] += linked_before[token + 1] == linked_before[token]
+    return counts

@@ -22,6 +22,11 @@ def digest(files: Iterable[Path], extra: str = "") -> str:
     return sha256(b"".join([*(file.read_bytes() for file in files), extra.encode()])).hexdigest()[:16]
 
 
+def folder_edition(folder: Path) -> list[tuple[int, int]]:
+    """Return what changes when a model is saved into `folder` again."""
+    return sorted((status.st_mtime_ns, status.st_size) for status in map(Path.stat, folder.glob("*.*")))
+
+
 def converted(
     name: str, key: str, convert: Callable[[Path], None], open_files: Callable[[Path], Opened]
 ) -> tuple[Opened, str]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from numforest.forest import Forest
+from numforest.text.language import ENGLISH
 from numforest.text.spans import Span
 
 # The built-in `map`, or a thread pool's.
@@ -22,6 +23,7 @@ class Text(NamedTuple):
     tokens: list[str]
     offsets: list[Span]
     forest: Forest | None = None
+    language: str = ENGLISH
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,10 @@ class Sentence:
     forest: Forest = field(repr=False)
     features: Any = field(repr=False)  # private to the model that made them
     model: str = field(repr=False)  # that model's fingerprint
+    language: str = field(default=ENGLISH, repr=False)
+    is_chart: bool = field(default=False, repr=False)  # whether `forest` stands in for a parse
+    # The same sentence as other models have prepared it, by their fingerprints.
+    twins: dict[str, "Sentence"] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def best(self) -> "Sentence":
@@ -73,6 +79,7 @@ def unit(vector: np.ndarray) -> np.ndarray:
 class Model(ABC):
     """Gives forests and costs. Nothing downstream asks which model it has."""
 
+    name: str  # as `--model` gives it
     fingerprint: str
     graphs = ""  # the digest of its converted graphs, if it has any
     null_cost: float
@@ -101,6 +108,14 @@ class Model(ABC):
         """Return a sentence's pooled vector, of length 1, or None if the model has none for it."""
         return None
 
+    def with_charts(self, source: Sentence, target: Sentence) -> tuple[Sentence, Sentence]:
+        """Give a side that has no parse the forest that suits this pair, if the model builds such forests."""
+        return source, target
+
+    def for_other_languages(self) -> "Model":
+        """Return the model that takes this one's pairs when a side is not English."""
+        return self
+
     def costs(self, scores: Scores, null_cost: float) -> tuple[np.ndarray, float]:
         """Return the link costs and the null cost to give the kernel."""
         return scores.link_costs, null_cost
@@ -111,4 +126,29 @@ class Model(ABC):
         return 2 * source_coverage * target_coverage / total if total else 0.0
 
     def sentence(self, text: Text, forest: Forest, features: Any) -> Sentence:
-        return Sentence(text.text, text.tokens, text.offsets, forest, features, self.fingerprint)
+        return Sentence(
+            text.text, text.tokens, text.offsets, forest, features, self.fingerprint, text.language
+        )
+
+
+class ScoringModel(Model):
+    """A model whose link costs are one less a score that says how likely the link is right."""
+
+    null_costs = (0.05, 0.475)
+    structure_weights = (0.01, 0.3)
+    threads_per_process = 4
+
+    def costs(self, scores: Scores, null_cost: float) -> tuple[np.ndarray, float]:
+        """Count each link by what it saves over two nulls, so that no tree gains by having fewer nodes."""
+        return scores.link_costs - np.float32(2 * null_cost), 0.0
+
+    @staticmethod
+    def link_tables(
+        source: Sentence, target: Sentence, cells: np.ndarray, fit: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the link costs and scores. Only the `cells` of the flattened tables can be linked."""
+        shape = source.forest.n_nodes, target.forest.n_nodes
+        link_costs, link_scores = np.full(shape, np.inf, np.float32), np.zeros(shape, np.float32)
+        link_costs.put(cells, 1 - fit)
+        link_scores.put(cells, fit)
+        return link_costs, link_scores

@@ -37,7 +37,7 @@ def _gram(source: np.ndarray, target: np.ndarray) -> np.ndarray:
 class LexicalModel(CosineModel):
     """Word vectors are sets of letter pairs. Plain text gets a flat tree."""
 
-    fingerprint = "lexical"
+    name = fingerprint = "lexical"
     null_cost = 0.15
     structure_weight = 0.05
     least_word_cosine = 0.4

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
-from numforest.text.spelling import plain
+from numforest.text.spelling import is_pictograph, plain
 
 # The pieces that stand for one token. A longer token, such as a hash, is represented by its two ends.
 MOST_PIECES = 24
@@ -53,6 +53,7 @@ class Pieces:
         self.unknown = tuple(
             tokenizer.encode("\u2e2e", add_special_tokens=False).ids
         )  # a mark that no vocabulary has
+        self._unknown_ids = {tokenizer.token_to_id(name) for name in ("[UNK]", "<unk>")}
         self.of = lru_cache(maxsize=1 << 14)(self._split)
 
     def _split(self, token: str) -> tuple[int, ...]:
@@ -60,6 +61,15 @@ class Pieces:
         if len(ids) > MOST_PIECES:
             ids = ids[: MOST_PIECES // 2] + ids[-MOST_PIECES // 2 :]
         return tuple(ids) or self.unknown
+
+    def unread(self, tokens: Sequence[str]) -> list[int]:
+        """Return the places of tokens that the encoder lacks, and of emoji, which it takes to be alike."""
+        return [
+            place
+            for place, token in enumerate(tokens)
+            if not token.isascii()
+            and (not self._unknown_ids.isdisjoint(self.of(token)) or any(map(is_pictograph, token)))
+        ]
 
     def frame(self, *sides: Sequence[tuple[int, ...]]) -> tuple[list[int], list[int]]:
         """Return the encoder's input for one side or two, and each piece's token number (-1 for a marker)."""

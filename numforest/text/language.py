@@ -7,6 +7,7 @@ XL-WA dev, whole and cut short.
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -51,6 +52,16 @@ def identify(text: str) -> str:
     # A tie goes to the other language, whose model also reads English.
     english = votes.pop(ENGLISH, 0)
     return votes.most_common(1)[0][0] if votes and votes.total() >= english else ENGLISH
+
+
+def identify_among(text: str, languages: Sequence[str]) -> str:
+    """Return the likeliest of `languages`, or of all if there are none."""
+    if len(set(languages)) == 1:
+        return languages[0]
+    found = identify(text)
+    if not languages or found in languages:
+        return found
+    return next(language for language in languages if language != ENGLISH)
 
 
 def parse_languages(setting: str) -> tuple[str, str]:

@@ -24,6 +24,11 @@ def plain(token: str) -> str:
     return token if token.isprintable() else "".join(filter(str.isprintable, token))
 
 
+def is_pictograph(character: str) -> bool:
+    """Whether it is an emoji or a like symbol. Signs such as ° and ©, which stand for words, come earlier."""
+    return character >= "\u2300" and unicodedata.category(character) == "So"
+
+
 @lru_cache(maxsize=1 << 14)
 def _signature(token: str) -> bytes:
     word = plain(token).casefold().strip()

@@ -15,8 +15,9 @@ from numforest.datasets.treebanks import Tree, as_example
 from numforest.models.builtin.network import Network
 from numforest.models.builtin.store import Config, model_folder
 from numforest.models.builtin.weights import encoder_digest, save_changes, with_changes
-from numforest.models.encoder import WordVectors
 from numforest.models.hub import find_device, load_encoder, pieces_of
+from numforest.models.layers import Layer
+from numforest.models.reader import Reader
 from numforest.training.calibrate import calibrate
 from numforest.training.examples import Corpora
 from numforest.training.fit import fit, label_sets
@@ -52,9 +53,7 @@ def train_builtin(
     if standard is None:
         corpora = completed(corpora, partial(_parse, encoder_folder=encoder_folder), schedule.seed)
     else:
-        embed = partial(
-            _embed, WordVectors(deepcopy(original), tokenizer, original.config.num_hidden_layers, device)
-        )
+        embed = partial(_embed, Layer.of(deepcopy(original), tokenizer, layer=-1, joint=False).reader(device))
         public = standard_corpora(standard, embed, schedule.seed, leave_out)
         corpora = Corpora(
             corpora.trees + public.trees,
@@ -83,13 +82,13 @@ def train_builtin(
 
 
 def _parse(sentences: list[list[str]], encoder_folder: str | None) -> list[Tree]:
-    aligner = Aligner(encoder=encoder_folder)
+    aligner = Aligner(encoder=encoder_folder, language="en")
     return [as_example(aligner.prepare([tokens])[0].forest) for tokens in sentences]
 
 
-def _embed(vectors: WordVectors, sentences: list[list[str]]) -> list[np.ndarray]:
-    chunks = (vectors.alone(sentences[start : start + 1000]) for start in range(0, len(sentences), 1000))
-    return [words.astype(np.float16) for chunk in chunks for words in chunk]
+def _embed(reader: Reader, sentences: list[list[str]]) -> list[np.ndarray]:
+    chunks = (reader.alone(sentences[start : start + 1000]) for start in range(0, len(sentences), 1000))
+    return [words.by_token().astype(np.float16) for chunk in chunks for words in chunk]
 
 
 @torch.no_grad()

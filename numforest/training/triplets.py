@@ -18,8 +18,8 @@ from torch.nn import functional
 
 from numforest.datasets.spade import NodeLink, PhrasePair, node_spans, read_spade
 from numforest.errors import InputError
-from numforest.models.encoder import JOINT_KEY, Framed, word_vectors
-from numforest.models.hub import find_device, load_encoder, pieces_of, positions_of
+from numforest.models.hub import find_device, load_encoder, padded, pieces_of, positions_of
+from numforest.models.layers import JOINT_KEY
 from numforest.models.pieces import Pieces
 from numforest.text.spans import Span
 from numforest.training.loop import Checkpoint, Schedule, Track
@@ -31,7 +31,7 @@ BETAS = 0.9, 0.999
 class Example(NamedTuple):
     """A pair with one annotator's links. Spans count the source's tokens, then the target's."""
 
-    input: Framed
+    input: tuple[list[int], list[int]]  # from `Pieces.frame`
     n_pieces: list[int]  # by token
     links: list[tuple[Span, Span, list[Span]]]  # anchor, positive, and the phrases that may be its negative
 
@@ -56,10 +56,18 @@ def example(pair: PhrasePair, layer: frozenset[NodeLink], pieces: Pieces) -> Exa
     return Example(pieces.frame(*sides), [len(token) for side in sides for token in side], links)
 
 
+def _word_vectors(encoder: torch.nn.Module, batch: Sequence[Example]) -> torch.Tensor:
+    """Return [examples, tokens, dimensions]: each token's pieces summed, so that spans pool over pieces."""
+    device = next(encoder.parameters()).device
+    ids = padded([item.input[0] for item in batch], 0, device)
+    owners = padded([item.input[1] for item in batch], -2, device)
+    states = encoder(input_ids=ids, attention_mask=owners > -2, output_hidden_states=True).hidden_states[-1]
+    membership = owners[:, None, :] == torch.arange(int(owners.max()) + 1, device=device)[:, None]
+    return membership.to(states.dtype) @ states
+
+
 def triplet_loss(encoder: torch.nn.Module, batch: Sequence[Example], random: Random) -> torch.Tensor:
-    words = functional.dropout(
-        word_vectors(encoder, [item.input for item in batch], -1), 0.1, encoder.training
-    )
+    words = functional.dropout(_word_vectors(encoder, batch), 0.1, encoder.training)
     sums = functional.pad(words.cumsum(1), (0, 0, 1, 0))
     phrases = [
         (k, start, end, sum(item.n_pieces[start:end]))

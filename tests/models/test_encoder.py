@@ -24,7 +24,9 @@ def test_costs_are_cosine_distances_of_mean_pooled_pieces(tiny_encoder, joint, l
         rows = [
             [k for k, (s, word) in enumerate(owners) if s == side and a <= word < b] for a, b in forest.spans
         ]
-        vectors = torch.stack([states[-1 if layer is None else layer][0, found].mean(0) for found in rows])
+        vectors = torch.stack(
+            [states[(2 if joint else 1) if layer is None else layer][0, found].mean(0) for found in rows]
+        )
         return torch.nn.functional.normalize(vectors).numpy()
 
     both = SOURCE.tokens, TARGET.tokens
@@ -40,7 +42,7 @@ def test_text_beyond_the_window_is_encoded_to_its_end(tiny_encoder, joint):
 
 
 def test_a_marker_in_a_users_text_is_text(tiny_encoder):
-    pieces = Aligner(tiny_encoder).model.vectors.pieces
+    pieces = Aligner(tiny_encoder).model.reader.pieces
     assert not set(pieces.of("[SEP]")) & set(pieces.closing)
 
 

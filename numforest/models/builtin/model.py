@@ -11,12 +11,12 @@ from numforest.models.boxes import describe_boxes, describe_cells
 from numforest.models.builtin.chart import candidate_items, prune_chart, unfold_chains
 from numforest.models.builtin.inputs import WINDOW, Encoded, Input, make_input
 from numforest.models.builtin.runtime import load_runtime
-from numforest.models.builtin.store import CONFIG_FILE, WEIGHTS_FILE, Config
+from numforest.models.builtin.store import CONFIG_FILE, SHIPPED, WEIGHTS_FILE, Config
 from numforest.models.cache import digest
-from numforest.models.interface import Mapper, Model, Scores, Sentence, Text, unit
+from numforest.models.interface import Mapper, Scores, ScoringModel, Sentence, Text, unit
 from numforest.models.pieces import windows
 from numforest.text.sentences import sentence_spans
-from numforest.text.spelling import compare_spelling, signatures
+from numforest.text.spelling import ALIKE, compare_spelling, is_pictograph, signatures
 
 
 class _Part(NamedTuple):
@@ -34,6 +34,7 @@ class _Features(NamedTuple):
     meanings: np.ndarray  # the part of `vectors` that phrase vectors pool
     gram: np.ndarray
     invisible: np.ndarray  # the tokens that do not print
+    unread: list[int]  # those that the encoder cannot tell from others
 
 
 class Evidence(NamedTuple):
@@ -52,13 +53,10 @@ def _logistic(features: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(0.5 * (features @ weights[:-1] + weights[-1]))
 
 
-class BuiltinModel(Model):
-    null_costs = (0.05, 0.475)
-    structure_weights = (0.01, 0.3)
-    threads_per_process = 4
-
+class BuiltinModel(ScoringModel):
     def __init__(self, folder: Path, encoder_folder: str | None, device: str):
         self.config = config = Config.load(folder)
+        self.name = "default" if folder == SHIPPED else folder.name
         self.fingerprint = f"built-in@{digest([folder / CONFIG_FILE, folder / WEIGHTS_FILE])[:8]}"
         self.null_cost, self.structure_weight = config.null_cost, config.structure_weight
         self.accelerator = None
@@ -86,7 +84,7 @@ class BuiltinModel(Model):
 
     def parts(self, text: Text) -> list[_Part]:
         pieces, parts = self.runtime.pieces, []
-        for sentence_start, sentence_end in sentence_spans(text.text, text.offsets):
+        for sentence_start, sentence_end in sentence_spans(text.text, text.offsets, text.language):
             tokens = text.tokens[sentence_start:sentence_end]
             for start, first, last, end in windows([len(pieces.of(token)) for token in tokens], WINDOW):
                 rows = slice(first - start, last - start)
@@ -106,9 +104,10 @@ class BuiltinModel(Model):
         visible = spelling[:, 0] != 0
         weights = np.concatenate([rows.weights for rows in encoded]) ** self.config.weight_power * visible
         meanings = vectors[:, : self.config.meaning_size]
-        features = _Features(
-            vectors, weights, spelling, meanings, meanings @ meanings.T, np.flatnonzero(~visible)
-        )
+        invisible, unread = np.flatnonzero(~visible), self.runtime.pieces.unread(text.tokens)
+        if emoji := [token for token in unread if any(map(is_pictograph, text.tokens[token]))]:
+            weights[emoji] = weights.max()  # The network takes them for punctuation, which weighs nothing.
+        features = _Features(vectors, weights, spelling, meanings, meanings @ meanings.T, invisible, unread)
         return self.sentence(text, forest, features)
 
     def _parse(self, tokens: list[str], encoded: Encoded[np.ndarray]) -> Forest:
@@ -141,6 +140,11 @@ class BuiltinModel(Model):
         if len(left.invisible) or len(right.invisible):
             for table in (links, likeness):
                 table[left.invisible] = table[:, right.invisible] = 0
+        if left.unread or right.unread:
+            by_spelling = np.zeros(links.shape, np.bool_)
+            by_spelling[left.unread] = by_spelling[:, right.unread] = True
+            for table in (links, likeness):
+                table[by_spelling] *= spelling[ALIKE][by_spelling]
         grams = left.meanings @ right.meanings.T, left.gram, right.gram
         boxes = describe_boxes(links, *grams, source.forest.spans, target.forest.spans)
         return Evidence(links, likeness, *describe_cells(links, likeness), *boxes)
@@ -149,10 +153,7 @@ class BuiltinModel(Model):
         """A phrase link scores the probability that it is right, marked down for words left out."""
         evidence = self.evidence(source, target)
         fit = _logistic(evidence.phrase_features, self._phrase_weights) * np.sqrt(evidence.coverage)
-        shape = source.forest.n_nodes, target.forest.n_nodes
-        link_costs, link_scores = np.full(shape, np.inf, np.float32), np.zeros(shape, np.float32)
-        link_costs.put(evidence.phrase_cells, 1 - fit)
-        link_scores.put(evidence.phrase_cells, fit)
+        link_costs, link_scores = self.link_tables(source, target, evidence.phrase_cells, fit)
         word_scores = np.zeros_like(evidence.probabilities)
         word_scores.put(evidence.word_cells, _logistic(evidence.word_features, self._word_weights))
         proposed = evidence.probabilities > self.config.word_threshold
@@ -161,10 +162,6 @@ class BuiltinModel(Model):
 
     def vector(self, sentence: Sentence) -> np.ndarray | None:
         return unit(sentence.features.weights @ sentence.features.meanings) if sentence.tokens else None
-
-    def costs(self, scores: Scores, null_cost: float) -> tuple[np.ndarray, float]:
-        """Count each link by what it saves over two nulls, so that no tree gains by having fewer nodes."""
-        return scores.link_costs - np.float32(2 * null_cost), 0.0
 
     def similarity(self, source_coverage: float, target_coverage: float) -> float:
         share, (lower, upper) = self.config.lower_share, sorted((source_coverage, target_coverage))

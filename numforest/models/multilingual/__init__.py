@@ -1,0 +1,1 @@
+"""Aligning any two languages with a pretrained encoder, and with no parser for most of them."""
