@@ -5,26 +5,67 @@ declared with `kernel_across`.
 """
 
 import logging
+import pickle
 import zlib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.registry import CPUDispatcher
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+IS_COMPILED = not cast(Any, numba.config).DISABLE_JIT  # NUMBA_DISABLE_JIT=1 runs the kernels as Python.
 
 _njit: Any = partial(cast(Any, numba.njit), no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
+class _MendingCache(FunctionCache):
+    """Numba's cache on disk, where a damaged file is compiled again and a full disk is no error."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # Unpickling a damaged file can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):  # The last two, if `flush` could not write.
+            super().save_overload(sig, data)
+
+
+class _Kernel(CPUDispatcher):
+    """Numba runs Python code to hand back an array, and a Ctrl-C that lands there becomes a SystemError."""
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        try:
+            return _call(self, *arguments, **keywords)
+        except SystemError as error:
+            cause = error.__cause__
+            while isinstance(cause, SystemError):
+                cause = cause.__cause__
+            raise cause or error from None
+
+
+_call: Any = CPUDispatcher.__call__
+
+
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call: cached on disk, and without the GIL."""
-    try:
-        return cast(Function, numba.njit(cache=True, nogil=True)(function))
-    except RuntimeError:  # No folder is writable, so every process compiles for itself.
-        return cast(Function, numba.njit(nogil=True)(function))
+    if not IS_COMPILED:
+        return function
+    dispatcher: Any = numba.njit(nogil=True)(function)
+    dispatcher.__class__ = _Kernel
+    with suppress(RuntimeError):  # No folder is writable, so every process compiles for itself.
+        dispatcher._cache = _MendingCache(function)
+    return cast(Function, dispatcher)
 
 
 def kernel_across(sources: Iterable[Path]) -> Callable[[Function], Function]:

@@ -20,13 +20,13 @@ from numforest.cli.run_options import FORMAT_OF_SUFFIX, pop_run_options, run_opt
 if TYPE_CHECKING:
     from numforest.runs.inputs import Corpus
 
-_FILE_NAME = re.compile(r"\S+\.(txt|tsv|csv|jsonl|xml|egret|mrg|gz)", re.IGNORECASE)
+_FILE_NAME = re.compile(r"\S+\.(txt|tsv|csv|jsonl|xml|egret|mrg|gz|md|docx|xlsx|parquet|pdf)", re.IGNORECASE)
 _WAYS_IN = "two sentences, --pairs, --text-s with --text-t, or --forest-s with --forest-t"
 
 
 @click.command()
 @click.argument("sentences", nargs=-1, metavar="[SOURCE TARGET]")
-@click.option("--pairs", type=INPUT_FILE, help="A table of pairs: TSV, CSV, ||| lines or JSONL.")
+@click.option("--pairs", type=INPUT_FILE, help="A table of pairs: TSV, CSV, JSONL, Excel, Parquet or |||.")
 @click.option("--text-s", type=INPUT_FILE, help="Source sentences, one a line.")
 @click.option("--text-t", type=INPUT_FILE, help="Target sentences, one a line.")
 @click.option("--forest-s", type=INPUT_FILE, help="Source parses: Enju, Egret, Penn, BLLIP or Berkeley.")
@@ -42,10 +42,11 @@ _WAYS_IN = "two sentences, --pairs, --text-s with --text-t, or --forest-s with -
     type=click.Choice(["text", "jsonl", "pharaoh", "phrases", "html"]),
     help="Output format: text, unless -o ends in .jsonl, .html or .pharaoh.",
 )
+@click.option("--links", is_flag=True, help="In text, list all nested phrase links, as for parser files.")
 @output_option
 @aligner_options
 @run_options
-def command(**options: Any) -> None:
+def command(links: bool, **options: Any) -> None:
     """Align the phrases of two sentences, or of every pair in a corpus.
 
     \b
@@ -59,14 +60,17 @@ def command(**options: Any) -> None:
     """
     from numforest.alignment.aligner import Recipe
     from numforest.cli.run import run
+    from numforest.runs.inputs import ParallelForests
     from numforest.runs.job import AlignJob
-    from numforest.runs.writers import writer
+    from numforest.runs.writers import Writer
 
     corpus = _pop_corpus(options)
     how = pop_run_options(options, corpus, FORMAT_OF_SUFFIX | {".pharaoh": "pharaoh"})
+    if links and how.format != "text":
+        raise click.UsageError("--links is for --format text; JSONL and the page always hold every link")
+    writer = Writer(how.format, how.width, how.colour, links or isinstance(corpus, ParallelForests))
     aligner = make_aligner(**options)
-    job = AlignJob(Recipe.of(aligner), writer(how.format, how.width, how.colour))
-    statuses = run(job, aligner, corpus, how)
+    statuses = run(AlignJob(Recipe.of(aligner), writer), aligner, corpus, how)
     if statuses["error"]:
         raise click.exceptions.Exit(3)
 
@@ -102,8 +106,9 @@ def _check_sentences(sentences: tuple[str, ...]) -> None:
         is_file = os.path.exists(sentence) and not os.path.isdir(sentence)
         if is_file or _FILE_NAME.fullmatch(sentence):
             raise click.UsageError(
-                f"{sentence!r} looks like a file, and would be aligned as a sentence. Files go to --pairs, "
-                "--text-s and --text-t, or --forest-s and --forest-t. To align the name, end it with a space"
+                f"{sentence!r} looks like a file, and would be aligned as a sentence. Two documents go to "
+                "`numforest diff`, and other files to --pairs, --text-s and --text-t, or --forest-s and "
+                "--forest-t. To align the name, end it with a space"
             )
     if len(sentences) != 2:
         raise click.UsageError(

@@ -18,6 +18,7 @@ _TELLING_SUFFIXES = frozenset(
     ".webp .tif .tiff .bmp .eps .ps .emf .tex .rtf .odt .pptx .epub "
     ".docx .doc .xlsx .xls .ods .parquet .npy .npz .pkl .sqlite .db".split()
 )
+_WAYS_OUT = "finish it with --resume, delete it, or choose another file"
 _PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
 
@@ -40,7 +41,15 @@ def choose_format(path: str, asked: str | None, of_suffix: Mapping[str, str], de
 
 
 def check_output(path: str, inputs: Iterable[str | None] = ()) -> None:
-    """Refuse, before any work is done, an output that is also an input or cannot be written."""
+    """Refuse, before any work is done, an output that is in use or that `check_writable` refuses."""
+    check_writable(path, inputs)
+    if is_regular(path):
+        with sole_writer(path):
+            check_not_unfinished(Path(path), _WAYS_OUT)
+
+
+def check_writable(path: str, inputs: Iterable[str | None] = ()) -> None:
+    """Refuse an output that is also an input or cannot be written."""
     if not is_regular(path):
         return
     if path.lower().endswith(_PACKED_SUFFIXES):
@@ -59,7 +68,7 @@ def check_output(path: str, inputs: Iterable[str | None] = ()) -> None:
 @contextmanager
 def open_output(path: str, inputs: Iterable[str | None] = ()) -> Iterator[TextIO]:
     """Open `path` (`-` is standard output) for UTF-8 text. A file is replaced only if the block succeeds."""
-    check_output(path, inputs)
+    check_writable(path, inputs)
     if path == "-":
         sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
         yield sys.stdout
@@ -69,7 +78,7 @@ def open_output(path: str, inputs: Iterable[str | None] = ()) -> Iterator[TextIO
             yield stream
     else:
         with sole_writer(path):
-            check_not_unfinished(Path(path), "finish it with --resume, delete it, or choose another file")
+            check_not_unfinished(Path(path), _WAYS_OUT)
             with (
                 whole_or_nothing(Path(path)) as draft,
                 draft.open("w", encoding="utf-8", newline="") as stream,

@@ -5,7 +5,7 @@ from itertools import islice
 import click
 
 from numforest.cli.options import INPUT_FILE, make_aligner, model_options, output_option
-from numforest.cli.output import open_output
+from numforest.cli.output import choose_format, open_output
 from numforest.cli.progress import track
 from numforest.errors import InputError
 from numforest.files import numbered_lines
@@ -25,7 +25,9 @@ def command(file: str, forest: bool, output: str, **options: str | None) -> None
     A blank or refused line keeps its place as the empty tree, `(())`.
     """
     from numforest.formats.egret import write_forest
+    from numforest.view.records import printable
 
+    choose_format(output, None, {".egret" if forest else ".mrg": "text"}, "text")
     refused = 0
     with open_output(output, [file]) as stream:
         aligner = make_aligner(**options)  # type: ignore[arg-type]
@@ -36,7 +38,7 @@ def command(file: str, forest: bool, output: str, **options: str | None) -> None
                 try:
                     sides.append(aligner.check(line))
                 except InputError as error:
-                    click.echo(f"Error: {error.at(file, number)}", err=True)
+                    click.echo(printable(f"Error: {error.at(file, number)}"), err=True)
                     sides.append(aligner.check(""))
                     refused += 1
             for number, sentence in zip(batch, aligner.prepare(sides), strict=True):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from numforest.cli.options import option_group
-from numforest.cli.output import check_output, choose_format, is_regular
+from numforest.cli.output import check_writable, choose_format, is_regular
 
 if TYPE_CHECKING:
     from numforest.runs.inputs import Corpus
@@ -60,7 +60,7 @@ def pop_run_options(
 ) -> RunOptions:
     """Take -o, --format and `run_options` out of a command's `options`. `threads` stays, for the aligner."""
     output = options.pop("output")
-    check_output(output, [*corpus.paths, options.get("settings")])
+    check_writable(output, [*corpus.paths, options.get("settings")])
     format = choose_format(output, options.pop("format"), of_suffix, "text")
     how = RunOptions(output, format, *map(options.pop, ("jobs", "scheduler", "resume", "overwrite")))
     if how.jobs and how.scheduler:

@@ -8,6 +8,7 @@ import click
 
 from numforest.cli.options import INPUT_FILE, device_option, encoder_option
 from numforest.cli.progress import track
+from numforest.saving import sole_writer
 
 _FOLDER = click.Path(exists=True, file_okay=False)
 _LEFT_OUT = ["mtref", "wiki", "edinburgh", "msr-rte", "ists", "stsb", "masc", "gum", "craft"]
@@ -63,7 +64,10 @@ def command(
     from numforest.training.loop import CHECKPOINT_FILE, Schedule
 
     folder = Path(output)
-    if folder.is_dir() and os.listdir(folder) and not (resume and (folder / CHECKPOINT_FILE).exists()):
+    folder.mkdir(parents=True, exist_ok=True)
+    click.get_current_context().with_resource(sole_writer(folder / CHECKPOINT_FILE))
+    contents = [name for name in os.listdir(folder) if not name.startswith(f".{CHECKPOINT_FILE}.")]
+    if contents and not (resume and CHECKPOINT_FILE in contents):
         advice = "it has no checkpoint" if resume else "choose another, or add --resume"
         raise click.UsageError(f"{output} is not empty: {advice}.")
     adapting = not data if base is None else model_folder(base) is not None

@@ -2,12 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import wraps
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from numforest.cli.options import INPUT_FILE, option_group, pop_layout, table_options
+from numforest.cli.output import choose_format
 from numforest.errors import InputError
 
 if TYPE_CHECKING:
@@ -29,9 +31,17 @@ labelled_inputs = option_group(
     click.option("--label-column", metavar="COLUMN", help="Likewise for the labels."),
     click.option("--labels", type=INPUT_FILE, help="For two files of trees: a label a line."),
 )
-format_option = click.option(
-    "--format", type=click.Choice(["text", "jsonl"]), default="text", show_default=True
-)
+
+
+def format_option(command: Callable[..., None]) -> Callable[..., None]:
+    """Add --format, which by default is what the name after -o says."""
+
+    @click.option("--format", type=click.Choice(["text", "jsonl"]), help="text, unless -o ends in .jsonl.")
+    @wraps(command)
+    def with_format(format: str | None, **options: Any) -> None:
+        command(format=choose_format(options["output"], format, {".jsonl": "jsonl"}, "text"), **options)
+
+    return with_format
 
 
 class Inputs(NamedTuple):

@@ -7,7 +7,7 @@ import click
 
 from numforest.cli.eval import both_parses, source_parses, target_parses
 from numforest.cli.options import aligner_options, make_aligner
-from numforest.cli.output import check_output
+from numforest.cli.output import check_output, choose_format
 from numforest.cli.progress import track
 from numforest.errors import InputError
 
@@ -62,6 +62,8 @@ def command(
         raise InputError("--plot needs matplotlib: pip install matplotlib")
     for path in filter(None, (output, plot)):
         check_output(path, [gold, forest_s, forest_t])
+    if output:
+        choose_format(output, None, {".json": "json"}, "json")
 
     goal, aligner = tuning.read_goal(gold, objective, parses, gold_trees), make_aligner(**options)
     axes = [

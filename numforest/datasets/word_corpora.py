@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from numforest.datasets.splits import hold_out
 from numforest.errors import InputError
@@ -12,6 +13,7 @@ from numforest.files import FilePath, numbered_lines
 from numforest.tables.columns import MAX_TITLE_ROWS
 from numforest.tables.headings import names_sides
 from numforest.tables.pairs import read_pairs
+from numforest.tables.separators import TABS, split_rows
 
 WORD_CORPORA = ("mtref", "wiki", "edinburgh", "msr-rte")
 
@@ -37,33 +39,68 @@ class WordPair:
         return self.sure | self.possible
 
 
-def parse_links(text: str, n_source: int, n_target: int) -> tuple[WordLinks, WordLinks]:
-    """Return the sure (`i-j`) and possible (`ipj` or `i?j`) links of a line, checked against two lengths."""
+class _Row(NamedTuple):
+    """A pair as its file has it. In JSON it has no line."""
+
+    line: int | None
+    name: str
+    source: str
+    target: str
+    sure: str
+    possible: str = ""
+
+
+def parse_links(text: str, n_source: int, n_target: int, first: int = 0) -> tuple[WordLinks, WordLinks]:
+    """Return the sure (`i-j`) and possible (`ipj` or `i?j`) links of a line, checked against two lengths.
+
+    `first` is the number that the line gives a sentence's first token. The result counts from 0.
+    """
     sure: set[tuple[int, int]] = set()
     possible: set[tuple[int, int]] = set()
     for item in text.split():
         if not (match := _LINK.fullmatch(item)):
             raise InputError(f"{item[:40]!r} is not a link; write links as i-j, with spaces between them")
-        i, j = int(match[1]), int(match[3])
+        i, j = int(match[1]) - first, int(match[3]) - first
         if i >= n_source or j >= n_target:
             raise InputError(
-                f"link {item} lies outside a pair of {n_source} and {n_target} tokens; tokens count from 0"
+                f"link {item} lies outside a pair of {n_source} and {n_target} tokens; "
+                f"tokens count from {first}"
             )
         (sure if match[2] == "-" else possible).add((i, j))
     return frozenset(sure), frozenset(possible - sure)
+
+
+def first_token_number(lines: Iterable[tuple[str, int, int]]) -> int:
+    """Tell whether a file counts tokens from 0 or from 1, given each line's links and its two lengths.
+
+    It counts from 1 if no link has a 0, and some link is one too far for counting from 0.
+    """
+    links = [(int(i), int(j), n, m) for text, n, m in lines for i, _, j in _LINK.findall(text)]
+    has_zero = any(not i or not j for i, j, _, _ in links)
+    return int(not has_zero and any(i == n or j == m for i, j, n, m in links))
 
 
 def read_word_pairs(path: FilePath) -> list[WordPair]:
     """Read gold links: MultiMWA's layout, jacana's JSON, or a table of source, target and links."""
     lines = [(number, line) for number, line in numbered_lines(path) if line.strip()]
     if lines and re.match(r'\s*\[\s*(\{\s*("|$)|\]?$)', lines[0][1]):
-        pairs = list(_json_pairs(lines, path))
+        rows = list(_json_rows(lines, path))
     elif any(names_sides(re.split("[\t,;]", line)) for _, line in lines[:MAX_TITLE_ROWS]):
-        pairs = list(_headed_pairs(path))
+        rows = list(_headed_rows(path))
     else:
-        pairs = list(_table_pairs(lines, path))
-    if not pairs:
+        rows = list(_table_rows(lines, path))
+    if not rows:
         raise InputError("there are no sentence pairs here", path)
+    first = first_token_number(
+        (f"{row.sure} {row.possible}", len(row.source.split()), len(row.target.split())) for row in rows
+    )
+    pairs = []
+    for position, row in enumerate(rows, 1):
+        try:
+            pairs.append(_pair(row, first))
+        except InputError as error:
+            place = "" if row.line else f"pair {position}: "
+            raise InputError(place + error.problem, path, row.line) from None
     return pairs
 
 
@@ -89,49 +126,38 @@ def word_corpus(data: FilePath, corpus: str, split: str) -> list[WordPair]:
     return hold_out([replace(a, possible=b.sure - a.sure) for a, b in zip(pairs, wider, strict=True)], split)
 
 
-def _pair(name: str, source: str, target: str, sure: str, possible: str = "") -> WordPair:
-    source_tokens, target_tokens = source.split(), target.split()
-    lengths = len(source_tokens), len(target_tokens)
-    if not all(lengths):
+def _pair(row: _Row, first: int) -> WordPair:
+    source, target = row.source.split(), row.target.split()
+    if not (source and target):
         raise InputError("a side of this pair is empty; remove the row if it is a title or a note")
-    sure_links, marked = parse_links(sure, *lengths)
-    return WordPair(
-        name,
-        source_tokens,
-        target_tokens,
-        sure_links,
-        marked.union(*parse_links(possible, *lengths)) - sure_links,
-    )
+    sure, marked = parse_links(row.sure, len(source), len(target), first)
+    possible = marked.union(*parse_links(row.possible, len(source), len(target), first))
+    return WordPair(row.name, source, target, sure, possible - sure)
 
 
-def _headed_pairs(path: FilePath) -> Iterator[WordPair]:
-    for row in read_pairs(path, extra={"links": _LINK_HEADINGS}):
-        try:
-            if row.problem:
-                raise InputError(row.problem)
-            yield _pair(row.id, str(row.source), str(row.target), *row.extra)
-        except InputError as error:
-            raise error.at(path, row.line) from None
+def _headed_rows(path: FilePath) -> Iterator[_Row]:
+    for pair in read_pairs(path, extra={"links": _LINK_HEADINGS}):
+        if pair.problem:
+            raise InputError(pair.problem, path, pair.line)
+        yield _Row(pair.line, pair.id, str(pair.source), str(pair.target), *pair.extra)
 
 
-def _table_pairs(lines: list[tuple[int, str]], path: FilePath) -> Iterator[WordPair]:
-    for position, (number, line) in enumerate(lines):
-        cells = line.split("\t")
-        try:
-            if len(cells) >= 8 and cells[3]:
-                yield _pair(cells[0], cells[1], cells[3], *cells[7:9])
-            elif len(cells) >= 3 and not any(cells[3:]):
-                yield _pair(str(position), *cells[:3])
-            else:
-                raise InputError(
-                    f"found {len(cells)} tab-separated column(s); expected source, target and links,"
-                    " a header that names those three, or MultiMWA's nine"
-                )
-        except InputError as error:
-            raise error.at(path, number) from None
+def _table_rows(lines: list[tuple[int, str]], path: FilePath) -> Iterator[_Row]:
+    for position, row in enumerate(split_rows(iter(lines), TABS)):
+        cells = row.cells
+        if len(cells) >= 8 and cells[3]:
+            yield _Row(row.line, cells[0], cells[1], cells[3], *cells[7:9])
+        elif len(cells) >= 3 and not any(cells[3:]):
+            yield _Row(row.line, str(position), *cells[:3])
+        else:
+            problem = (
+                f"found {len(cells)} tab-separated column(s); expected source, target and links,"
+                " a header that names those three, or MultiMWA's nine"
+            )
+            raise InputError(row.problem or problem, path, row.line)
 
 
-def _json_pairs(lines: list[tuple[int, str]], path: FilePath) -> Iterator[WordPair]:
+def _json_rows(lines: list[tuple[int, str]], path: FilePath) -> Iterator[_Row]:
     try:
         items = json.loads("\n".join(line for _, line in lines))
     except json.JSONDecodeError as error:
@@ -141,9 +167,7 @@ def _json_pairs(lines: list[tuple[int, str]], path: FilePath) -> Iterator[WordPa
     for position, item in enumerate(items):
         fields = {"possibleAlign": "", **item} if isinstance(item, dict) else {}
         texts = [fields.get(key) for key in ("source", "target", "sureAlign", "possibleAlign")]
-        try:
-            if not all(isinstance(text, str) for text in texts):
-                raise InputError("expected an object with the strings source, target and sureAlign")
-            yield _pair(str(fields.get("name", position)), *map(str, texts))
-        except InputError as error:
-            raise InputError(f"pair {position + 1}: {error.problem}", path) from None
+        if not all(isinstance(text, str) for text in texts):
+            problem = "expected an object with the strings source, target and sureAlign"
+            raise InputError(f"pair {position + 1}: {problem}", path)
+        yield _Row(None, str(fields.get("name", position)), *map(str, texts))

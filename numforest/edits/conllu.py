@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from numforest.edits.dependencies import DependencyTree, HeadError
+from numforest.edits.dependencies import DependencyTree, HeadError, choose_tags
 from numforest.errors import InputError
 from numforest.files import FilePath, numbered_lines
 
@@ -13,7 +13,7 @@ _NOT_A_WORD = re.compile("[0-9]+[-.][0-9]+")  # A multiword token or an empty no
 
 
 def read_conllu(path: FilePath, documents: bool = False) -> Iterator[DependencyTree]:
-    """Yield each sentence's basic tree, tagged with XPOS where given and else with UPOS.
+    """Yield each sentence's basic tree, tagged with XPOS where that is Penn's, and else with UPOS.
 
     With `documents`, the sentences from one `# newdoc` comment to the next are joined.
     """
@@ -38,15 +38,13 @@ def read_conllu(path: FilePath, documents: bool = False) -> Iterator[DependencyT
 
 def _sentence(rows: list[tuple[int, str]], path: FilePath) -> DependencyTree:
     numbers: list[int] = []
-    words, lemmas, tags, edges, heads = [], [], [], [], []
+    words, lemmas, own_tags, universal_tags, edges, heads = [], [], [], [], [], []
     for number, line in rows:
         fields = [field.strip() for field in line.split("\t")]
         if _NOT_A_WORD.fullmatch(fields[0]):
             continue
         if len(fields) < 8 or any(fields[10:]):
-            problem = (
-                f"a CoNLL-U line has 10 fields separated by tabs and ends in a line feed; found {len(fields)}"
-            )
+            problem = f"a CoNLL-U line has 10 fields separated by tabs; found {len(fields)}"
             raise InputError(problem, path, number)
         index, word, lemma, upos, xpos, _, head, edge = fields[:8]
         if index != str(len(numbers) + 1):
@@ -56,10 +54,12 @@ def _sentence(rows: list[tuple[int, str]], path: FilePath) -> DependencyTree:
             raise InputError(f"the head of {word!r} is {head!r}, not a word's number or 0", path, number)
         words.append(word)
         lemmas.append(None if lemma == "_" else lemma)
-        tags.append(upos if xpos in ("_", "") else xpos)
+        own_tags.append(xpos)
+        universal_tags.append(upos)
         edges.append(edge)
         heads.append(int(head))
         numbers.append(number)
+    tags = choose_tags(own_tags, universal_tags)
     try:
         return DependencyTree.from_columns(words, tags, edges, heads, lemmas)
     except HeadError as error:

@@ -1,5 +1,6 @@
 """Dependency trees as flat arrays, checked once when they are built."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -11,6 +12,17 @@ from numforest.errors import InputError
 if TYPE_CHECKING:
     from spacy.tokens import Doc
     from spacy.tokens import Span as SpacySpan
+
+
+_UNIVERSAL_TAGS = frozenset(
+    "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()
+)
+# With those that OntoNotes and the English Web Treebank added. Most punctuation is its own tag.
+_PENN_TAG = re.compile(
+    r"CC|CD|DT|EX|FW|IN|JJ[RS]?|LS|MD|NNP?S?|PDT|POS|PRP\$?|RB[RS]?|RP|SYM|TO|UH|VB[DGNPZ]?|WDT|WP\$?|WRB"
+    r"|ADD|AFX|GW|HYPH|NFP|XX|_SP|-[LR][RSC]B-|[.,:$#()\"]|``|''"
+)
+_NO_TAG = ("", "_")
 
 
 class HeadError(InputError):
@@ -66,7 +78,7 @@ class DependencyTree:
         numbers = {token.i: number for number, token in enumerate(tokens, 1)}
         return cls.from_columns(
             [token.text for token in tokens],
-            [token.tag_ or token.pos_ for token in tokens],
+            choose_tags([token.tag_ for token in tokens], [token.pos_ for token in tokens]),
             [token.dep_ for token in tokens],
             [next((numbers[up.i] for up in token.ancestors if up.i in numbers), 0) for token in tokens],
             [token.lemma_ for token in tokens],
@@ -87,6 +99,18 @@ class DependencyTree:
             tags += tree.tags
             edges += tree.edges
         return cls(tuple(words), tuple(lemmas), tuple(tags), tuple(edges), tuple(heads))
+
+
+def choose_tags(own: Sequence[str], universal: Sequence[str]) -> list[str]:
+    """Return a sentence's tags: its own if they are Penn's, else the universal ones.
+
+    Word classes are told from those two sets, and the tags of German or Czech treebanks belong to neither.
+    """
+    is_penn = all(tag in _NO_TAG or _PENN_TAG.fullmatch(tag) for tag in own)
+    return [
+        common if tag in _NO_TAG or (not is_penn and common in _UNIVERSAL_TAGS) else tag
+        for tag, common in zip(own, universal, strict=True)
+    ]
 
 
 def _lemmatize(word: str) -> str:

@@ -12,10 +12,11 @@ _OUTER_LABELS = {"", "ROOT", "TOP", "S1"}
 # A whole leaf, an opening bracket with its label, a closing bracket, or a bare word.
 _PIECE = re.compile(r"\(\s*([^\s()]*)(?:\s+([^\s()]+)\s*\))?|(\))|([^\s()]+)", re.ASCII)
 _FUNCTION_TAGS = re.compile(r"(?<=.)[-=].*")
-# Besides brackets, a token may hold a blank, be empty, or look like an escape itself.
-_UNSAFE = re.compile(r"[\s()]|-(?=LRB|RRB|U\+)|\A\Z", re.ASCII)
-_UNSAFE_IN_LABEL = re.compile(r"[\s()]|\A\Z|\A-(?=NONE-\Z)", re.ASCII)
-_ESCAPES = {"(": "-LRB-", ")": "-RRB-", "": "-U+-"} | {c: f"-U+{ord(c):02X}-" for c in " \t\n\r\f\v-"}
+# Besides brackets, a token may hold a blank or a terminal's escape, be empty, or look like an escape itself.
+_UNSAFE = re.compile(r"[\x00-\x20\x7f-\x9f()]|-(?=LRB|RRB|U\+)|\A\Z", re.ASCII)
+_UNSAFE_IN_LABEL = re.compile(r"[\x00-\x20\x7f-\x9f()]|\A\Z|\A-(?=NONE-\Z)", re.ASCII)
+_BY_CODE = [*range(0x21), ord("-"), *range(0x7F, 0xA0)]
+_ESCAPES = {"(": "-LRB-", ")": "-RRB-", "": "-U+-"} | {chr(code): f"-U+{code:02X}-" for code in _BY_CODE}
 _ORIGINALS = {escape: original for original, escape in _ESCAPES.items()}
 _ESCAPE = re.compile("|".join(map(re.escape, _ORIGINALS)))
 

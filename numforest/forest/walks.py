@@ -8,7 +8,7 @@ from numba import carray, types
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
-from numforest.compiled import kernel
+from numforest.compiled import IS_COMPILED, kernel
 from numforest.forest.checks import Floats, Ints
 
 _HEADER = struct.Struct("6i")  # the six arrays' lengths, in the order in which they follow it
@@ -41,7 +41,8 @@ def _pointer(typing: Any, array: Any) -> Any:
 @register_jitable
 def from_block(block: Ints) -> Structure:
     """Undo `to_block`. The views are not reference-counted, so they must not outlive the call from Python."""
-    block = carray(_pointer(block), len(block))  # type: ignore[call-arg]
+    if IS_COMPILED:
+        block = carray(_pointer(block), len(block))  # type: ignore[call-arg]
     # Each name is where that array starts.
     edge_ptr = 6 + 2 * block[0]
     child_ptr = edge_ptr + block[1]

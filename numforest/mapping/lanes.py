@@ -11,11 +11,18 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
-CACHE_LINE = 64
+from numforest.compiled import IS_COMPILED
+from numforest.mapping import plain_lanes
+from numforest.mapping.plain_lanes import CACHE_LINE
+
 Lanes = Any  # For annotations: the type exists only in compiled code.
 
-intrinsic: Any = extending.intrinsic  # Its own annotations count the typing context as an argument.
 _INT32 = ir.IntType(32)
+
+
+def intrinsic(definition: Any) -> Any:
+    """Make `definition` an operation of compiled code, or without the compiler take its twin in numpy."""
+    return extending.intrinsic(definition) if IS_COMPILED else getattr(plain_lanes, definition.__name__)
 
 
 class _LanesType(types.Type):

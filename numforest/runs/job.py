@@ -45,6 +45,10 @@ class AlignJob(Job):
 
     statuses = ("ok", "fallback", "error")
 
+    @property
+    def signature(self) -> str:
+        return super().signature + " links" * (self.write.links and self.write.format == "text")
+
     def __call__(self, chunk: Sequence[RawPair]) -> Finished:
         built = [_build(pair) for pair in chunk]
         sound = [pair for pair in built if not isinstance(pair, Alignment)]

@@ -1,27 +1,43 @@
 """An alignment as text, in each output format. Every format has an entry for every pair."""
 
 import json
-from collections.abc import Callable
-from functools import partial
+import re
+from dataclasses import dataclass
+from typing import Any
 
 from numforest.alignment.result import Alignment, Side
+from numforest.view.records import printable
 
-Writer = Callable[[Alignment], str]
-
+# JSON allows these raw, but they act on a terminal, or end a line for `str.splitlines` and some editors.
+_RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
-def writer(format: str, width: int, colour: bool) -> Writer:
-    """Return the picklable function that writes one pair. A page is made later, from JSONL."""
-    if format == "text":
-        return partial(as_text, width=width, colour=colour)
-    return {"jsonl": as_jsonl, "html": as_jsonl, "pharaoh": as_pharaoh, "phrases": as_phrases}[format]
+@dataclass(frozen=True)
+class Writer:
+    """Writes one pair. A page is made later, from JSONL. The fields after `format` are for text."""
+
+    format: str
+    width: int
+    colour: bool
+    links: bool
+
+    def __call__(self, alignment: Alignment) -> str:
+        if self.format != "text":
+            return _PLAIN_WRITERS[self.format](alignment)
+        from numforest.view.text import render
+
+        return render(alignment.to_dict(), self.width, self.colour, self.links).rstrip("\n") + "\n\n"
 
 
 def as_jsonl(alignment: Alignment) -> str:
-    line = _encode(alignment.to_dict())
-    if not line.isascii():  # JSON allows these raw, but `str.splitlines` and some editors break at them.
-        line = line.replace("\x85", r"\u0085").replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")
+    return json_line(alignment.to_dict())
+
+
+def json_line(record: dict[str, Any]) -> str:
+    line = _encode(record)
+    if not line.isascii() or "\x7f" in line:
+        line = _RAW_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
     return line + "\n"
 
 
@@ -41,12 +57,9 @@ def as_phrases(alignment: Alignment) -> str:
 
 
 def _name_nodes(side: Side) -> list[str]:
-    # A user's token must not pass for the end of a line or of a field.
-    words = [" ".join(token.split()).replace("|||", "¦¦¦") for token in side.tokens]
+    # A user's token must not pass for the end of a line or of a field, nor act on a terminal.
+    words = [printable(" ".join(token.split())).replace("|||", "¦¦¦") for token in side.tokens]
     return [f"c{node} {' '.join(words[start:end])}" for node, (start, end) in enumerate(side.node_spans)]
 
 
-def as_text(alignment: Alignment, width: int, colour: bool) -> str:
-    from numforest.view.text import render
-
-    return render(alignment.to_dict(), width=width, colour=colour).rstrip("\n") + "\n\n"
+_PLAIN_WRITERS = {"jsonl": as_jsonl, "html": as_jsonl, "pharaoh": as_pharaoh, "phrases": as_phrases}

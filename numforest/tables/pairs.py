@@ -21,6 +21,7 @@ from numforest.tables.objects import pairs_of_fields, pairs_of_jsonl
 from numforest.tables.pair import Pair, checked, faulty
 from numforest.tables.rows import MAX_ROW_CHARACTERS, SEPARATORS, TOO_LONG, Line
 from numforest.tables.separators import detect_format, split_rows
+from numforest.tables.wrapping import is_hard_wrapped
 
 __all__ = ["Layout", "Pair", "checked", "in_step", "read_pairs", "read_parallel"]
 
@@ -47,8 +48,8 @@ def read_pairs(path: FilePath, layout: Layout | None = None, extra: Extra | None
 
 def read_parallel(source_path: FilePath, target_path: FilePath) -> Iterator[Pair]:
     """Yield line k of one file with line k of the other. Blank lines keep their place, if both have it."""
-    sources, targets = (_lines(byte_blocks(path), path) for path in (source_path, target_path))
-    unit = "lines (blank ones count)"
+    sources, targets = map(_sentence_lines, (source_path, target_path))
+    unit = "lines (blank ones count; for two versions of a document, use `numforest diff`)"
     lines = in_step(
         sources, targets, source_path, target_path, unit, is_padding=lambda line: not line[1].strip()
     )
@@ -88,6 +89,18 @@ def in_step(
 
 def _lines(blocks: Iterable[bytes], path: FilePath) -> Iterator[Line]:
     return decoded_lines(blocks, path, "surrogateescape", MAX_ROW_CHARACTERS)
+
+
+def _sentence_lines(path: FilePath) -> Iterator[Line]:
+    lines = _lines(byte_blocks(path), path)
+    head = list(islice(lines, SAMPLE))
+    if is_hard_wrapped([text for _, text in head]):
+        raise InputError(
+            "its lines break in mid-sentence, so they cannot be paired one by one; "
+            "to compare two documents, use `numforest diff OLD NEW`",
+            path,
+        )
+    return chain(head, lines)
 
 
 def _read_table(path: FilePath, layout: Layout, extra: Extra) -> Iterator[Pair]:

@@ -66,7 +66,8 @@ def _format_by_votes(path: FilePath, sample: Sequence[str]) -> str:
     if not best:
         raise InputError(
             "found no tab, ||| or comma that separates a source from a target; name the format with "
-            "--input-format, or give files of one sentence a line as --text-s and --text-t"
+            "--input-format. Files of one sentence a line go to --text-s and --text-t, and whole documents "
+            "to `numforest diff`"
         )
     return best[0]
 

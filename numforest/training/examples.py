@@ -40,6 +40,7 @@ class Source(NamedTuple):
     name: str
     examples: Sequence[Tree] | Sequence[Pair]
     per_step: int
+    by_model: bool = False  # labelled afresh by a model in each run, so not the same on every machine
 
 
 class Corpora(NamedTuple):

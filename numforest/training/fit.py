@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from hashlib import sha256
 from pathlib import Path
 from random import Random
@@ -106,7 +106,13 @@ def fit(
         {"params": heads, "lr": HEAD_SPEED_UP * schedule.learning_rate},
     ]
     optimiser = torch.optim.AdamW(groups, schedule.learning_rate, betas=(0.9, 0.98), fused=True)
-    checkpoint = Checkpoint(folder, network, optimiser, schedule, _digest(corpora, config))
+    checkpoint = Checkpoint(
+        folder,
+        network,
+        optimiser,
+        schedule,
+        {1: _sentence_digest(corpora, config), 2: _digest(corpora, config)},
+    )
     remaining = range(int(checkpoint.restore().get("step", 0)), schedule.steps)
     # A GPU is fastest on few large batches, and a CPU on little padding.
     steps = Steps(corpora, pieces, config, schedule.seed, budget=6000 if on_gpu else 600)
@@ -151,6 +157,18 @@ def _moved(batch: Any, device: torch.device) -> Any:
 
 
 def _digest(corpora: Corpora, config: Config) -> str:
+    """Cover every sentence and label, the held-out ones too."""
+    digest = sha256(repr((config.encoder_digest, config.tags, config.labels)).encode())
+    sets = [source.examples for source in corpora.trees + corpora.pairs if not source.by_model]
+    for examples in (*sets, *corpora.dev_trees.values(), *corpora.dev_pairs.values()):
+        for example in examples:
+            digest.update(
+                repr([sorted(part) if isinstance(part, Set) else part for part in example]).encode()
+            )
+    return digest.hexdigest()[:16]
+
+
+def _sentence_digest(corpora: Corpora, config: Config) -> str:
     digest = sha256(config.encoder_digest.encode())
     for source in corpora.trees + corpora.pairs:
         digest.update(repr([example[:2] for example in source.examples]).encode())

@@ -1,18 +1,20 @@
 """The optimiser's loop and its checkpoints, shared by both ways of training."""
 
 import json
-from collections.abc import Callable, Iterator
+import logging
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import torch
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 
 from numforest.errors import InputError
+from numforest.saving import draft_of
 
-CHECKPOINT_FILE, CHECKPOINT_FORMAT = "checkpoint.safetensors", 1
+CHECKPOINT_FILE, CHECKPOINT_FORMAT = "checkpoint.safetensors", 2
 
 # Wraps the steps of a long job, with a description, to show progress.
 Track = Callable[[range, str], Iterator[int]]
@@ -44,7 +46,10 @@ def fast_arithmetic(device: torch.device) -> AbstractContextManager:
 
 
 class Checkpoint:
-    """A run's weights, optimiser and progress, in one file that is replaced whole."""
+    """A run's weights, optimiser and progress, in one file that is replaced whole.
+
+    `data` gives the digest of the run's data for each format, as format 1's covered less.
+    """
 
     def __init__(
         self,
@@ -52,29 +57,41 @@ class Checkpoint:
         model: torch.nn.Module,
         optimiser: torch.optim.Optimizer,
         schedule: Schedule,
-        data: str,
+        data: Mapping[int, str],
     ):
         self.path, self.model, self.optimiser = folder / CHECKPOINT_FILE, model, optimiser
-        self.run = json.dumps({"format": CHECKPOINT_FORMAT, "data": data, **asdict(schedule)})
+        self.runs = {
+            format: json.dumps({"format": format, "data": digest, **asdict(schedule)})
+            for format, digest in data.items()
+        }
 
     def save(self, **progress: float) -> None:
         tensors = {f"model.{name}": weight.detach() for name, weight in self.model.named_parameters()}
         for number, state in self.optimiser.state_dict()["state"].items():
             tensors |= {f"optimiser.{number}.{name}": tensor for name, tensor in state.items()}
-        partial = self.path.with_suffix(".partial")
         tensors = {name: tensor.contiguous() for name, tensor in tensors.items()}
-        save_file(tensors, partial, {"run": self.run, "progress": json.dumps(progress)})
-        partial.replace(self.path)
+        with draft_of(self.path) as draft:
+            save_file(tensors, draft, {"run": self.runs[CHECKPOINT_FORMAT], "progress": json.dumps(progress)})
 
     def restore(self) -> dict[str, float]:
         """Load the checkpoint, if there is one, and return the progress saved with it."""
         if not self.path.exists():
             return {}
-        with safe_open(self.path, "pt") as stored:
-            notes = stored.metadata()
-        if notes["run"] != self.run:
+        try:
+            with safe_open(self.path, "pt") as stored:
+                notes = stored.metadata()
+            format = json.loads(notes["run"])["format"]
+        except (SafetensorError, KeyError, TypeError, ValueError):
+            raise InputError("this is not a whole checkpoint; start afresh", self.path) from None
+        if format not in self.runs:
+            raise InputError(f"it has format {format}, which this version cannot read", self.path)
+        if notes["run"] != self.runs[format]:
             raise InputError(
                 "made with other data or settings; repeat the first command, or start afresh", self.path
+            )
+        if format != CHECKPOINT_FORMAT:
+            logging.getLogger("numforest").warning(
+                "This checkpoint is of an earlier version, so changed labels cannot be noticed."
             )
         weights, state = {}, self.optimiser.state_dict()
         for key, tensor in load_file(self.path).items():

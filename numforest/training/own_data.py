@@ -77,11 +77,8 @@ def own_corpora(data: OwnData) -> Corpora:
 def completed(corpora: Corpora, parse: Callable[[list[list[str]]], list[Tree]], seed: int) -> Corpora:
     """Add what keeps the rest of the model working: parses if there is no treebank, and made-up pairs."""
     pairs: list = [source.examples for source in corpora.pairs]
-    tree_sources = corpora.trees or [
-        Source(
-            "parses", parse([side for found in pairs for pair in found for side in pair[:2]]), TREES_PER_STEP
-        )
-    ]
+    sides = [side for found in pairs for pair in found for side in pair[:2]]
+    tree_sources = corpora.trees or [Source("parses", parse(sides), TREES_PER_STEP, by_model=True)]
     trees: list = [tree for source in tree_sources for tree in source.examples]
     extra = [
         Source(name, found, MADE_UP_PER_STEP) for name, found in made_up(pairs, trees, Random(seed)).items()

@@ -177,7 +177,7 @@ def standard_corpora(data: Path, embed: Embed, seed: int, leave_out: Sequence[st
     pairs |= {name: allowed(found) for name, found in extra.items()}
     return Corpora(
         [Source(name, found, TREES[name]) for name, found in trees.items()],
-        [Source(name, found, (PAIRS | MADE_UP)[name]) for name, found in pairs.items()],
+        [Source(name, found, (PAIRS | MADE_UP)[name], name == "distilled") for name, found in pairs.items()],
         dev_trees,
         {name: found for name, found in _labelled(data, "dev").items() if name not in leave_out},
     )

@@ -110,9 +110,9 @@ def train_triplets(
     ]
     optimiser = torch.optim.AdamW(groups, schedule.learning_rate, BETAS, eps=1e-6)
     folder.mkdir(parents=True, exist_ok=True)
-    checkpoint = Checkpoint(
-        folder, encoder, optimiser, schedule, sha256(repr((base, train)).encode()).hexdigest()
-    )
+    covered = {1: (base, train), 2: (base, train, dev)}
+    digests = {format: sha256(repr(data).encode()).hexdigest() for format, data in covered.items()}
+    checkpoint = Checkpoint(folder, encoder, optimiser, schedule, digests)
     progress = {"epoch": 0, "best": math.inf, "stalled": 0} | checkpoint.restore()
     starts = range(0, len(train), BATCH_PAIRS)
     by_step = replace(schedule, steps=schedule.steps * len(starts))

@@ -83,3 +83,20 @@ def test_a_worker_with_another_model_refuses(aligner):
     recipe = pickle.loads(pickle.dumps(replace(Recipe.of(aligner), signature="numforest 0.0.1")))
     with pytest.raises(InputError, match="another model or version"):
         recipe.align_batch([("a", "b")])
+
+
+def failing_after(n_pairs):
+    yield from [("a", "b")] * n_pairs
+    raise ConnectionError
+
+
+@pytest.mark.parametrize("threaded", [False, True])
+@pytest.mark.parametrize(
+    ("pairs", "error"),
+    [(lambda: [("a", "b")] * 10 + [None], InputError), (lambda: failing_after(10), ConnectionError)],
+)
+def test_every_pair_before_a_failure_is_delivered(aligner, pairs, error, threaded):
+    delivered = []
+    with ThreadPoolExecutor(1) as executor, pytest.raises(error):
+        delivered.extend(result.id for result in aligner.align_many(pairs(), executor if threaded else None))
+    assert delivered == [str(n) for n in range(10)]

@@ -1,6 +1,7 @@
 import gzip
 import json
 import os
+import textwrap
 import tracemalloc
 from pathlib import Path
 
@@ -10,8 +11,10 @@ from click.testing import CliRunner
 from numforest import Aligner, Settings
 from numforest.alignment import stream as corpus
 from numforest.cli import main
+from numforest.formats import read_forests
 from numforest.formats.results import read_results
 from numforest.runs import processes
+from numforest.view.text import render
 from tests.runs.corpora import write_corpus
 
 EXAMPLES = Path(__file__).parents[2] / "data" / "examples"
@@ -211,3 +214,57 @@ def test_memory_does_not_grow_with_the_corpus(monkeypatch):
 
     peak(10)
     assert peak(1200) < 1.3 * peak(240)
+
+
+def test_links_are_listed_on_request_and_for_parser_files():
+    pair = "Snow fell, and shops shut.", "Snow fell."
+    record = Aligner("lexical").align(*pair).to_dict()
+    assert (
+        align(*pair, "--links").stdout.strip()
+        == render(record, links=True).strip()
+        != align(*pair).stdout.strip()
+    )
+    files = ["--forest-s", EXAMPLES / "source.xml", "--forest-t", EXAMPLES / "target.xml"]
+    assert align(*files).stdout == align(*files, "--links").stdout
+    assert "--format text" in align(*pair, "--links", "--format", "jsonl", status=2).stderr
+
+
+def test_whole_documents_are_sent_to_diff():
+    prose = "The tenant pays the rent on the first day of each month. A late payment draws a small fee. " * 4
+    Path("wrapped.txt").write_text(textwrap.fill(prose, 72))
+    Path("whole.tsv").write_text(f"{prose * 20}\t{prose}\n")
+    assert "mid-sentence" in align("--text-s", "wrapped.txt", "--text-t", "wrapped.txt", status=1).stderr
+    for arguments, status in [
+        (["--text-s", "wrapped.txt", "--text-t", "wrapped.txt"], 1),
+        (["--text-s", "s.txt", "--text-t", "whole.tsv"], 1),
+        (["--pairs", "wrapped.txt"], 1),
+        (["--pairs", "whole.tsv"], 3),
+        (["old.md", "new.md"], 2),
+    ]:
+        assert "numforest diff" in align(*arguments, status=status).stderr
+
+
+def test_lower_case_lines_without_full_stops_are_sentences():
+    Path("speech.txt").write_text("well i think that the train left before we got to the station\n" * 9)
+    assert len(records("--text-s", "speech.txt", "--text-t", "speech.txt")) == 9
+
+
+@pytest.mark.parametrize("format", ["text", "jsonl", "pharaoh", "phrases"])
+def test_no_escape_reaches_the_terminal(format):
+    row = "a \x1b[2Jb \x9b2J \x7f\x07\ta \x1b]0;title\x07\n"
+    result = align("--pairs", "-", "--format", format, input=row * 2 + "\x1b[2J\n", status=3)
+    assert not set(result.stdout + result.stderr) & set("\x1b\x9b\x7f\x07")
+
+
+@pytest.mark.parametrize("options", [[], ["--forest"]])
+def test_parses_spell_out_escapes_and_read_back(cli, options):
+    Path("odd.txt").write_text("a \x1b[2Jb \x9b2J\n")
+    cli("parse", "odd.txt", "--model", "lexical", "--tokenized", "-o", "parsed", *options)
+    assert Path("parsed").read_text().replace("\n", "").isprintable()
+    assert list(next(read_forests("parsed")).tokens) == ["a", "\x1b[2Jb", "\x9b2J"]
+
+
+def test_an_error_keeps_only_the_start_of_an_oversized_side():
+    long = "word " * 100_000
+    rows = f"{PAIRS}{long}\tword\n{long}\n"
+    assert len(align("--pairs", "-", "--format", "jsonl", input=rows, status=3).stdout) < 12_000

@@ -61,25 +61,34 @@ def test_workers_give_the_same_bytes(pairs, undisturbed, output):
     assert output.read_bytes() == undisturbed
 
 
-@pytest.mark.parametrize("blow", ["kill -9", "ctrl-c", "dead worker"])
+@pytest.mark.parametrize("blow", ["kill -9", "kill", "ctrl-c", "dead worker"])
 def test_a_stopped_run_leaves_no_process_and_resumes(pairs, undisturbed, output, blow):
     run = start("--pairs", pairs, "-o", output, command=WITH_WORKERS, start_new_session=True)
     moment = random.Random(blow).uniform(0.1, 0.3) * len(undisturbed)
     wait_until(lambda: size(output) > moment)
     children = psutil.Process(run.pid).children()
     (worker,) = (child for child in children if "spawn_main" in " ".join(child.cmdline()))
-    if blow == "ctrl-c":
-        os.killpg(run.pid, signal.SIGINT)
+    assert "another run is writing it" in align("--pairs", pairs, "-o", output, "--resume", status=1).stderr
+    if blow in ("ctrl-c", "kill"):
+        os.killpg(run.pid, signal.SIGINT if blow == "ctrl-c" else signal.SIGTERM)
     else:
         (run if blow == "kill -9" else worker).kill()
     errors = run.communicate(timeout=120)[1]
-    assert run.returncode == {"kill -9": -9, "ctrl-c": 130, "dead worker": 1}[blow]
+    assert run.returncode == {"kill -9": -9, "kill": 143, "ctrl-c": 130, "dead worker": 1}[blow]
     assert "Traceback" not in errors
     assert blow == "kill -9" or "--resume" in errors
     wait_until(lambda: all(map(has_ended, children)))
     assert size(output) < len(undisturbed)
     align("--pairs", pairs, "-o", output, "--resume", "--jobs", 1, status=3)
     assert output.read_bytes() == undisturbed
+
+
+def test_a_terminated_command_leaves_no_draft(pairs, tmp_path):
+    run = start("--pairs", pairs, "-o", tmp_path / "page.html", "--jobs", 1)
+    wait_until(lambda: list(tmp_path.glob("*.part")))
+    run.terminate()
+    assert "Traceback" not in run.communicate(timeout=120)[1]
+    assert (run.returncode, os.listdir(tmp_path)) == (143, [])
 
 
 def test_workers_join_a_long_stream_and_end_with_a_failed_start(pairs, tmp_path, monkeypatch):

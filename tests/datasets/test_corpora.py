@@ -123,3 +123,11 @@ def test_ists_is_whole_and_scores_100(shared, name, n_groups):
 def test_stsb_is_whole_and_correlates_with_itself(shared):
     scores = [pair.score for pair in stsb_corpus(shared / "data", "test")]
     assert (len(scores), metrics.pearson(scores, scores).value) == (1379, pytest.approx(1))
+
+
+@pytest.mark.parametrize("header", ["", "source\ttarget\tlinks\n"])
+def test_gold_links_may_count_from_1(write, header):
+    from_0, from_1 = "a b\tc d e\t0-0 1p1\nf g\th i\t1-1\n", "a b\tc d e\t1-1 2p2\nf g\th i\t2-2\n"
+    assert read_word_pairs(write(header + from_1)) == read_word_pairs(write(header + from_0))
+    with pytest.raises(InputError, match="count from 0"):
+        read_word_pairs(write(header + from_1 + "j\tk\t0-0\n"))

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from numforest.edits.conllu import read_conllu
 from numforest.edits import DependencyTree, as_tree, find_edits, read_tree_files, read_tree_pairs, read_trees
 from numforest.edits.parsed_pairs import read_dat, read_questions
 from numforest.errors import InputError, TooLargeError
@@ -221,3 +222,14 @@ def test_the_public_samples(shared):
     ]:
         labels = [pair.label for pair in read_tree_pairs(data / name)]
         assert (len(labels), sum(labels)) == (pairs, positive)
+
+
+@pytest.mark.parametrize(
+    ("own", "expected"),
+    [(("NNP", "VBZ"), ("NNP", "VBZ")), (("NN", "VVFIN"), ("PROPN", "VERB")), (("_", "_"), ("PROPN", "VERB"))],
+)
+@pytest.mark.parametrize("end", ["\n", "\r"])
+def test_conllu_tags_are_penns_or_else_universal(write, own, expected, end):
+    words = [f"1 Eva Eva PROPN {own[0]} _ 2 nsubj _ _", f"2 lacht _ VERB {own[1]} _ 0 root _ _", ""]
+    rows = end.join(words).replace(" ", "\t")
+    assert [tree.tags for tree in read_conllu(write(f"{rows}{end}{rows}\n"))] == [expected] * 2

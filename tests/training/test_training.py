@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 from click.testing import CliRunner
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 
 from numforest import Aligner, Forest, InputError
 from numforest.cli import main
@@ -17,10 +17,11 @@ from numforest.datasets.word_corpora import word_corpus
 from numforest.evaluation.metrics import are_right
 from numforest.models.builtin.store import SHIPPED, WEIGHTS_FILE, Config
 from numforest.models.builtin.weights import load_network
+from numforest.saving import sole_writer
 from numforest.training import builtin, fit, recipe, triplets
 from numforest.training.calibrate import similarity_curve
 from numforest.training.examples import Pair
-from numforest.training.loop import Schedule
+from numforest.training.loop import CHECKPOINT_FILE, Checkpoint, Schedule
 from numforest.training.own_data import OwnData
 from numforest.training.variations import revised, side_by_side, vary_tree
 
@@ -76,8 +77,37 @@ def test_a_resumed_run_equals_an_unbroken_one(tiny_encoder, own, tmp_path, monke
         builtin.train_builtin(tmp_path / "broken", *arguments, track=interrupted)
     with pytest.raises(InputError, match="other data or settings"):
         builtin.train_builtin(tmp_path / "broken", str(tiny_encoder), Schedule(5, 1e-3, seed=1), own)
+    links = Path(own.alignments[0])
+    original = links.read_text()
+    links.write_text(original.replace("0-2 1-1 2-0", "0-0 1-1 2-2", 3))
+    with pytest.raises(InputError, match="other data or settings"):
+        builtin.train_builtin(tmp_path / "broken", *arguments)
+    links.write_text(original)
     builtin.train_builtin(tmp_path / "broken", *arguments)
     torch.testing.assert_close(*(load_file(tmp_path / name / WEIGHTS_FILE) for name in ("whole", "broken")))
+
+
+def test_a_checkpoint_of_format_1_is_resumed_and_a_damaged_one_refused(tmp_path):
+    model = torch.nn.Linear(1, 1, bias=False)
+    checkpoint = Checkpoint(
+        tmp_path, model, torch.optim.AdamW(model.parameters()), Schedule(5, 0.5), {1: "a", 2: "b"}
+    )
+    run = '{"format": 1, "data": "a", "steps": 5, "learning_rate": 0.5, "seed": 0}'
+    save_file(
+        {"model.weight": torch.tensor([[7.0]])}, checkpoint.path, {"run": run, "progress": '{"step": 3}'}
+    )
+    assert (checkpoint.restore(), model.weight.item()) == ({"step": 3}, 7)
+    checkpoint.path.write_bytes(checkpoint.path.read_bytes()[:-2])
+    with pytest.raises(InputError, match="not a whole checkpoint"):
+        checkpoint.restore()
+
+
+def test_two_runs_cannot_train_into_one_folder(own, tmp_path):
+    (tmp_path / "model").mkdir()
+    with sole_writer(tmp_path / "model" / CHECKPOINT_FILE):
+        assert (
+            "another run" in train("--treebank", *own.treebanks, "-o", tmp_path / "model", "--resume").output
+        )
 
 
 def test_adapting_starts_from_the_default_model(tmp_path):

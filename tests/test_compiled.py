@@ -1,0 +1,71 @@
+import importlib
+import os
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from numforest import Aligner
+
+SOURCE = "from numforest.compiled import kernel\n\n@kernel\ndef double(n):\n    return 2 * n\n"
+# Charts and wide nodes take the kernel through every vector operation.
+MAPPINGS = """
+import numpy as np
+from numforest import Forest, map_forests
+
+random = np.random.default_rng(0)
+trees = ["(S (A a b) (B c (C d e)))", "(S (A a (D b c)) (C d e))", "(S a b c d e)"]
+forests = [Forest.flat(list("abcdefghijklmnopq")), Forest.pack(list(map(Forest.from_brackets, trees)))]
+for source in forests:
+    for target in forests:
+        for dtype in (np.float32, np.float64):
+            costs = (random.integers(0, 64, (source.n_nodes, target.n_nodes)) / 64).astype(dtype)
+            mapping = map_forests(source, target, costs, 0.25)
+            print(mapping.cost, mapping.links.tolist())
+"""
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize("n_kept", [0, 30, None])
+def test_a_damaged_cache_is_rebuilt(tmp_path, monkeypatch, suffix, n_kept):
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "doubling.py").write_text(SOURCE)
+
+    def fresh_kernel():
+        monkeypatch.delitem(sys.modules, "doubling", raising=False)
+        return importlib.import_module("doubling").double
+
+    assert fresh_kernel()(2) == 4
+    (cached,) = tmp_path.rglob(f"*.{suffix}")
+    cached.unlink() if n_kept is None else os.truncate(cached, n_kept)
+    assert fresh_kernel()(3) == 6
+    mended = fresh_kernel()
+    assert mended(4) == 8 and mended.stats.cache_hits
+
+
+def test_an_interrupt_inside_a_kernel_stays_an_interrupt():
+    aligner = Aligner("lexical", threads=1)
+    aligner.align("a b", "a c")
+    handler = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        for delay in np.random.default_rng(0).uniform(0.0005, 0.002, 200):
+            with pytest.raises(KeyboardInterrupt):
+                signal.setitimer(signal.ITIMER_REAL, delay)
+                for _ in range(10_000):
+                    aligner.align("The cat sat on the mat", "A cat sat on a rug")
+    finally:
+        signal.signal(signal.SIGALRM, handler)
+
+
+def test_the_kernels_run_as_python_with_the_same_results(capsys):
+    exec(MAPPINGS, {})
+    plain = subprocess.run(
+        [sys.executable, "-c", MAPPINGS],
+        env=os.environ | {"NUMBA_DISABLE_JIT": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert plain.stdout == capsys.readouterr().out, plain.stderr
