@@ -1,34 +1,38 @@
 """Fetching the public corpora from the commits that `origins.json` pins.
 
-A file is written only once its content has the recorded checksum. Treebanks are published as one file a
-document and are stored here as one tree a line, so their checksums leave white space out.
+A file is written only once its content has the recorded checksum. Treebanks and tables of labelled pairs are
+stored in another form than they are published in, so their checksums leave white space out.
 """
 
+import csv
 import gzip
 import hashlib
 import json
 import re
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from http.client import HTTPException
 from itertools import accumulate, chain
 from pathlib import Path
 from urllib.parse import quote
-from urllib.request import urlopen
+from zipfile import BadZipFile
 
+from numforest.datasets.conversions import convert
+from numforest.datasets.fetching import discard, fetch_all
 from numforest.errors import InputError
-from numforest.files import numbered_lines, open_bytes
+from numforest.files import byte_blocks, numbered_lines, write_text
+from numforest.saving import replacing
 
 GITHUB = "https://raw.githubusercontent.com"
-MAX_BYTES = 64 << 20
 
-_LEAF = re.compile(r"\(([^\s()]+) ([^()]+)\)")
+_CONVERTED = (".mrg.gz", ".tsv.gz")
 
 
 @dataclass(frozen=True)
 class Origin:
-    """A corpus. Each of `files` is a checksum, then the `owner/repository/commit/path` of each part."""
+    """A corpus. Each of `files` is a checksum, then the `owner/repository/commit/path` of each part.
+
+    Parts are joined into one file, unless its name ends in `/`: they are then the files of that folder.
+    """
 
     folder: str
     credit: str
@@ -58,26 +62,44 @@ def download(origin: Origin, data: Path, host: str = GITHUB) -> int:
     fetched = 0
     for name, (expected, addresses) in origin.files.items():
         path = data / origin.folder / name
-        if _holds(path, expected) and (len(addresses) == 1 or name in _documents(path)):
+        is_folder, is_treebank = name.endswith("/"), name.endswith(".mrg.gz") and len(addresses) > 1
+        paths = [path / address.partition(f"/{name}")[2] for address in addresses] if is_folder else [path]
+        if _stored_checksum(name, paths) == expected and (not is_treebank or name in _documents(path)):
             continue
-        with ThreadPoolExecutor(8) as pool:
-            parts = list(pool.map(_fetch, [f"{host.rstrip('/')}/{quote(address)}" for address in addresses]))
-        parts = list(map(_tree_lines, parts)) if name.endswith(".mrg.gz") else parts
-        content = b"".join(parts)
-        if (found := checksum(name, content)) != expected:
-            raise InputError(f"not saved: the download's checksum is {found}, not {expected}", path)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f"{path.name}.part")
-        partial.write_bytes(gzip.compress(content, mtime=0) if name.endswith(".gz") else content)
-        partial.replace(path)
-        if len(addresses) > 1:
+        urls = [f"{host.rstrip('/')}/{quote(address)}" for address in addresses]
+        parts = fetch_all(urls, data / ".parts")
+        try:
+            parts = _verified(f"{origin.folder}/{name}", parts, expected)
+        except InputError as error:
+            discard(urls, data / ".parts")
+            raise error.at(path) from None
+        for place, content in zip(paths, parts if is_folder else [b"".join(parts)], strict=True):
+            _save(place, content)
+        if is_treebank:
             _list_documents(path, addresses, parts)
+        discard(urls, data / ".parts")
         fetched += 1
     return fetched
 
 
 def checksum(name: str, content: bytes) -> str:
-    return hashlib.sha256(b"".join(content.split()) if name.endswith(".mrg.gz") else content).hexdigest()
+    return hashlib.sha256(b"".join(content.split()) if name.endswith(_CONVERTED) else content).hexdigest()
+
+
+def _verified(name: str, parts: list[bytes], expected: str) -> list[bytes]:
+    try:
+        parts = convert(name, parts)
+    except (ValueError, LookupError, BadZipFile, csv.Error) as error:
+        raise InputError(f"not saved: the download is not in the expected form ({error})") from None
+    if (found := checksum(name, b"".join(parts))) != expected:
+        raise InputError(f"not saved: the download's checksum is {found}, not {expected}")
+    return parts
+
+
+def _save(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as draft:
+        draft.write_bytes(gzip.compress(content, mtime=0) if path.suffix == ".gz" else content)
 
 
 def _addresses(sources: list[str]) -> Iterator[str]:
@@ -87,12 +109,11 @@ def _addresses(sources: list[str]) -> Iterator[str]:
         yield from (before + name + after for name in names.split(","))
 
 
-def _holds(path: Path, expected: str) -> bool:
+def _stored_checksum(name: str, paths: list[Path]) -> str | None:
     try:
-        with open_bytes(path) as stream:
-            return checksum(path.name, stream.read()) == expected
+        return checksum(name, b"".join(block for path in paths for block in byte_blocks(path)))
     except (FileNotFoundError, InputError):
-        return False
+        return None
 
 
 def _documents(path: Path) -> dict[str, list[str]]:
@@ -112,30 +133,4 @@ def _list_documents(path: Path, addresses: list[str], parts: list[bytes]) -> Non
     rows = zip(accumulate(counts, initial=1), counts, addresses, strict=False)
     own = [f"{path.name}\t{first}\t{count}\t{Path(address).stem}" for first, count, address in rows]
     lines = chain.from_iterable((_documents(path) | {path.name: own}).values())
-    path.with_name("documents.tsv").write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
-
-
-def _fetch(url: str) -> bytes:
-    try:
-        with urlopen(url, timeout=60) as response:
-            content = response.read(MAX_BYTES + 1)
-    except (OSError, HTTPException, ValueError) as error:
-        raise InputError(f"could not fetch {url}: {getattr(error, 'reason', error)}") from None
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{url} is larger than any file of the corpora")
-    return content
-
-
-def _tree_lines(document: bytes) -> bytes:
-    """Put each tree on one line, close up spaces inside tokens, and drop trees that hold only markup."""
-    text = " ".join(document.decode("utf-8", "replace").split()).replace(" )", ")")
-    text = text.replace("(NP-SBJ -NONE- *-1)", "(NP-SBJ (-NONE- *-1))")  # MASC lacks this pair of brackets.
-    lines, depth, start = [], 0, 0
-    for bracket in re.finditer("[()]", text):
-        if depth == 0:
-            start = bracket.start()
-        depth += 1 if bracket[0] == "(" else -1
-        tree = text[start : bracket.end()] if depth == 0 else ""
-        if any(tag not in ("CODE", "-NONE-") for tag, _ in _LEAF.findall(tree)):
-            lines.append(_LEAF.sub(lambda leaf: f"({leaf[1]} {leaf[2].replace(' ', '')})", tree) + "\n")
-    return "".join(lines).encode()
+    write_text(path.with_name("documents.tsv"), "".join(f"{line}\n" for line in lines))

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from numforest.edits.conllu import read_conllu
 from numforest.edits import DependencyTree, as_tree, find_edits, read_tree_files, read_tree_pairs, read_trees
+from numforest.edits.conllu import read_conllu
 from numforest.edits.parsed_pairs import read_dat, read_questions
 from numforest.errors import InputError, TooLargeError
 from tests.edits import naive
