@@ -126,9 +126,13 @@ def test_triplet_training_lowers_its_loss_and_gives_a_joint_encoder(tiny_encoder
     done = train("--phrase-links", PHRASE_PAIRS, *options, "-o", tmp_path / "model")
     assert done.exit_code == 0, done.output
     before, after = Aligner(tiny_encoder).model, Aligner(tmp_path / "model").model
-    examples = [triplets.example(pair, pair.layers[0], after.pieces) for pair in read_spade(PHRASE_PAIRS)]
+    examples = [
+        triplets.example(pair, pair.layers[0], after.vectors.pieces) for pair in read_spade(PHRASE_PAIRS)
+    ]
     with torch.no_grad():
-        losses = [triplets.triplet_loss(model.encoder, examples, Random(0)) for model in (before, after)]
+        losses = [
+            triplets.triplet_loss(model.vectors.encoder, examples, Random(0)) for model in (before, after)
+        ]
     assert after.joint and losses[1] < losses[0]
     assert all(positive not in negatives for item in examples for _, positive, negatives in item.links)
 
