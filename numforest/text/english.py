@@ -67,7 +67,9 @@ NOT_NEGATED_BY_PREFIX = _words(
     "instead indeed infamous inhabit inland inborn incorporate invest install intend until unless display "
     "discover"
 )
-NOT_NEGATING = {("not", "only"), ("not", "just"), ("no", "doubt"), ("no", "matter"), ("or", "not")}
+NOT_NEGATING = frozenset(
+    "not only,not just,not until,not long,no doubt,no matter,or not,nothing but,none other".split(",")
+)
 
 # Modals and quantifiers: phrases of one class say the same.
 
@@ -125,6 +127,7 @@ PERCENT_WORDS = _words("% ٪ ％ percent pct")
 TEMPERATURES = _classes(degC="c, celsius, centigrade", degF="f, fahrenheit")
 # Ordinary words that are also names of months, days or units.
 NOT_DATES = _words("may march mar dec sat sun wed jan sep")
+UNIT_NICKNAMES = {"kilo": "kg", "kilos": "kg", "kph": "km/h"}
 NOT_UNITS = _words(
     "point points hand hands bit bits link links unit units count counts turn turns case cases pm am"
 )

@@ -17,6 +17,7 @@ from numforest.text.spans import Span
 
 # Units that are no words of the text.
 PERCENT, MONTH, WEEKDAY, CLOCK, HALF_CLOCK = "%", "<month>", "<weekday>", "<24h>", "<12h>"
+DECADE = "<decade>"
 
 _ATOM = re.compile(
     r"""(?P<date>\d{4}-\d\d?-\d\d?|\d\d?(?P<mark>[/.-])\d\d?(?P=mark)\d{4})(?!\d)
@@ -125,7 +126,8 @@ class _Reader:
             if word != "-":
                 words.append(word)
             if not _is_number_word(word):
-                if word in ("-", "and", "point"):
+                starts_another = word == "and" and self.word(end + 2) == self.word(end - 1)
+                if word in ("-", "and", "point") and not starts_another:
                     continue
                 break
             spelled = re.fullmatch(r"([\d.]+)([a-z]*)", alpha2digit(" ".join(words), "en", 0))
@@ -136,7 +138,8 @@ class _Reader:
             return value / denominator, after + 1 + (self.word(after) == "-"), False
         if is_ordinal and value > 2 and self.word(place - 1) == "a" and self.word(after) == "of":
             return 1 / value, after, False
-        return value, after, is_ordinal or value == 1 or self.word(place).endswith("s")
+        is_recalled = self.word(place - 1) in ("the", "these", "those") and value <= 3  # the two countries
+        return value, after, is_ordinal or is_recalled or value == 1 or self.word(place).endswith("s")
 
     def _denominator(self, place: int) -> float | None:
         word = self.word(place + (self.word(place) == "-"))
@@ -183,6 +186,10 @@ class _Reader:
         """Return what may be the unit at `place`, and the place after it."""
         start = place + (self.word(place) == "-" and self.at(place + 1).kind == "word")
         word, following = self.word(start), self.word(start + 1)
+        if self.word(place - 1)[-1:] == "0" and (
+            (word == "s" and self.touch(place - 1)) or word + following in ("'s", "’s")
+        ):
+            return DECADE, place + 1 + (word != "s")
         if word in english.PERCENT_WORDS:
             return PERCENT, start + 1
         if (word, following) == ("per", "cent"):
@@ -206,7 +213,8 @@ class _Reader:
         elif named := _calendar_name(word):
             dated = any(self.at(place + step).kind == "digits" for step in (-1, 1, 2))
             placed = atom.text.istitle() and (dated or self.word(place - 1) in english.PREPOSITIONS)
-            if placed or word not in english.NOT_DATES:
+            is_day_next = self.at(place + 1).kind == "digits" and named[1] == MONTH
+            if placed or is_day_next or word not in english.NOT_DATES:
                 yield Quantity(*named, span)
 
 

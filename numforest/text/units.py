@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from numforest.text import english
-from numforest.text.quantities import CLOCK, HALF_CLOCK, MONTH, PERCENT, WEEKDAY, Quantity
+from numforest.text.quantities import CLOCK, DECADE, HALF_CLOCK, MONTH, PERCENT, WEEKDAY, Quantity
 
 
 def same_value(first: Quantity, second: Quantity) -> bool:
@@ -15,12 +15,14 @@ def same_value(first: Quantity, second: Quantity) -> bool:
     if isinstance(first.value, str) or isinstance(second.value, str):
         return first.value == second.value
     units = {first.unit, second.unit}
+    if units == {DECADE} and min(first.value, second.value) < 100:
+        return first.value % 100 == second.value % 100
     if len(units) == 1:
         return math.isclose(first.value, second.value, rel_tol=1e-14)
     if units & {MONTH, WEEKDAY}:
         return False
     if units & {CLOCK, HALF_CLOCK}:
-        return math.isclose(first.value % 12, second.value % 12)
+        return math.isclose(_hours(first) % 12, _hours(second) % 12)
     equal = math.isclose(first.value, second.value, rel_tol=1e-14)
     if PERCENT in units:
         smaller, larger = sorted((first.value, second.value), key=abs)
@@ -33,6 +35,24 @@ def same_value(first: Quantity, second: Quantity) -> bool:
     if all(units) and (converted := _converted(first.value, first.unit, second.unit)) is not None:
         return math.isclose(converted, second.value, rel_tol=1e-6)
     return equal
+
+
+def _hours(time: Quantity) -> float:
+    """Beside a time of day, the bare number 14.20 is twenty past two."""
+    hours, rest = divmod(float(time.value), 1)
+    return hours + rest if time.unit in (CLOCK, HALF_CLOCK) else hours + round(100 * rest) / 60
+
+
+def is_rounding(first: Quantity, second: Quantity) -> bool:
+    """Whether one value is the other to fewer digits, and keeps two or more, as 28.7 is of 28.71."""
+    if isinstance(first.value, str) or isinstance(second.value, str) or first.value == second.value:
+        return False
+    pairs = (first.value, second.value), (second.value, first.value)
+    return any(
+        float(f"{exact:.{digits}g}") == rounded and (exact % 1 or abs(exact) >= 10_000)
+        for exact, rounded in pairs
+        for digits in range(2, 7)
+    )
 
 
 def currency_of(unit: str) -> str | None:
@@ -64,6 +84,7 @@ def _convert_known(value: float, unit: str, into: str) -> float | None:
 def _known_unit(word: str) -> Any:
     if word.lower() in english.NOT_UNITS:
         return None
+    word = english.UNIT_NICKNAMES.get(word.lower(), word)
     # Capitals tell mW from MW, but mean nothing in a whole word.
     for spelling in (word.lower(),) if len(word) > 4 and word.istitle() else (word, word.lower()):
         with suppress(Exception):  # Pint evaluates a name as an expression, and any word may arrive here.

@@ -46,7 +46,7 @@ def examples(data: Path) -> Iterator[Example]:
         yield Example(pair.source, pair.target, known_to_differ, pair.label == "contradiction")
     # Two translations of one sentence do not contradict, though one often says more than the other.
     for loose in word_corpus(data, "mtref", "dev"):
-        yield Example(" ".join(loose.source), " ".join(loose.target), None, False)
+        yield Example(" ".join(loose.source), " ".join(loose.target), None, False, 4.0)
 
 
 def fit_relations(data: Path) -> Weights:

@@ -28,8 +28,8 @@ def _negations(wording: Wording) -> list[int]:
         place
         for place, word in enumerate(wording.words)
         if _is_negation(word)
-        and (word, wording.word(place + 1)) not in english.NOT_NEGATING
-        and (wording.word(place - 1), word) not in english.NOT_NEGATING
+        and f"{word} {wording.word(place + 1)}" not in english.NOT_NEGATING
+        and f"{wording.word(place - 1)} {word}" not in english.NOT_NEGATING
         and " ".join(wording.words[place : place + 3]) not in english.QUANTIFIERS  # no more than
         and not (word == "no" and wording.word(place + 1 + (wording.word(place + 1) == ".")).isdigit())
     ]
@@ -40,6 +40,8 @@ def _unanswered(own: Wording, other: Wording) -> Iterator[Difference]:
     ours = _negations(own)
     theirs = _negations(other) if ours else []
     for place in ours:
+        if own.words[place] == "nor" and theirs:
+            continue  # It carries on an earlier negation.
         negation = (Span(place, place + 1),)
         negated = _negated_word(own, place, other)
         if negated is None:  # The whole clause is gone.
@@ -55,10 +57,19 @@ def _unanswered(own: Wording, other: Wording) -> Iterator[Difference]:
         } - own.vocabulary
         if nearby & english.NEGATING_WORDS or any(_root(word) in own.vocabulary for word in nearby):
             continue
-        # A new content word may be an opposite, as in "not open" and "closed", which the judge can tell.
-        is_exact = not any(map(is_content, nearby))
-        if is_exact or len(theirs) < len(ours):
-            yield Difference("negation", negation, (), Proof.CONTRADICTION if is_exact else Proof.NOTHING)
+        new_words = sum(map(is_content, nearby))
+        if not new_words:
+            yield Difference("negation", negation, (), Proof.CONTRADICTION)
+        elif len(theirs) < len(ours) and (new_words == 1 or _is_kept(own, place, negated, other)):
+            # A new word may be an opposite, as in "not open" and "closed", which the judge can tell.
+            yield Difference("negation", negation, ())
+
+
+def _is_kept(own: Wording, place: int, negated: int, other: Wording) -> bool:
+    """Whether the very next content word after a negation has a partner with the same stem."""
+    stem = own.words[negated][:4]
+    is_next = negated > place and not any(map(is_content, own.words[place + 1 : negated]))
+    return is_next and any(other.words[partner][:4] == stem for partner in own.partners(negated, other))
 
 
 def _negated_word(own: Wording, place: int, other: Wording) -> int | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from numforest.changes.flags.difference import Difference, Proof, Wording
 from numforest.text.quantities import MONTH, WEEKDAY, Quantity, find_quantities, may_state_number
 from numforest.text.spans import Span
-from numforest.text.units import same_value
+from numforest.text.units import is_rounding, same_value
 
 _CALENDAR = (MONTH, WEEKDAY)
 
@@ -125,7 +125,7 @@ def _are_rivals(source: Wording, old: _Mention, target: Wording, new: _Mention) 
 
 def _proof(first: Quantity, second: Quantity) -> Proof:
     is_loose = first.vague or second.vague or first.approximate or second.approximate
-    return Proof.NOT_SAME if is_loose else Proof.CONTRADICTION
+    return Proof.NOT_SAME if is_loose or is_rounding(first, second) else Proof.CONTRADICTION
 
 
 def _flag(wording: Wording, mention: _Mention) -> str:

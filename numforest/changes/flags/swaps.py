@@ -90,6 +90,8 @@ def _marker(words: list[str], span: Span) -> str:
 
 def _mostly_equal(before: list[str], after: list[str]) -> bool:
     old, new = (set(words) - english.DETERMINERS - {",", '"'} for words in (before, after))
+    if ("'s" in old) != ("'s" in new):
+        return False  # "A's B" is "B of A".
     return bool(old & new) and 2 * len(old & new) >= max(len(old), len(new))
 
 
