@@ -7,7 +7,7 @@ DEVICE ?= cpu
 MODEL_DIR ?= runs/model
 export DATA
 
-.PHONY: example test lint eval data peers bench model
+.PHONY: example test lint eval data peers bench relations model
 
 example: $(VENV)/installed
 	@$(BIN)/numforest align --forest-s data/examples/source.xml --forest-t data/examples/target.xml
@@ -32,6 +32,9 @@ peers: $(VENV)/installed-bench
 
 bench: $(VENV)/installed-bench
 	$(BIN)/python -m benchmarks $(ONLY)
+
+relations: $(VENV)/installed
+	$(BIN)/python -m numforest.training.relations $(DATA)
 
 model: $(VENV)/installed
 	$(BIN)/numforest train --data $(DATA) --device $(DEVICE) --resume -o $(MODEL_DIR)

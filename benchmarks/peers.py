@@ -10,7 +10,7 @@ from benchmarks.simalign_peer import LAYERS, METHODS, UNITS, simalign_links
 from benchmarks.timing import DATA
 from numforest import Aligner, InputError
 from numforest.cli.progress import track
-from numforest.datasets.sts import GradedPair, stsb_corpus
+from numforest.datasets.sts import stsb_corpus
 from numforest.datasets.word_corpora import WORD_CORPORA, word_corpus
 from numforest.evaluation import tuning
 from numforest.evaluation.metrics import pearson
@@ -21,7 +21,7 @@ from numforest.evaluation.word_tasks import WORD_TABLE, corpus_gold, sides
 from numforest.models.hub import load_encoder
 
 BERT = "google-bert/bert-base-uncased"
-MINILM = "sentence-transformers/all-MiniLM-L12-v2"
+MINILMS = "sentence-transformers/all-MiniLM-L6-v2", "sentence-transformers/all-MiniLM-L12-v2"
 RESULTS = Path(__file__).resolve().parents[1] / "docs" / "results.md"
 TUNING_PAIRS = 200
 
@@ -58,24 +58,22 @@ def papers_rows(data: Path, split: str) -> Iterator[Row]:
 
 
 def cosine_rows(data: Path, split: str) -> Iterator[Row]:
-    """The cosine of the untouched base encoder's sentence vectors, each the mean of its pieces."""
+    """The cosine of an untouched MiniLM's sentence vectors, each the mean of its pieces."""
     import torch
 
     pairs = stsb_corpus(data, split)
-    encoder, tokenizer = load_encoder(MINILM)
-
-    @torch.inference_mode()
-    def cosine(pair: GradedPair) -> float:
-        texts = pair.source, pair.target
-        vectors = [
-            encoder(**tokenizer(text, return_tensors="pt")).last_hidden_state.mean(1) for text in texts
-        ]
-        return float(torch.cosine_similarity(*vectors))
-
-    cosines = list(map(cosine, track(pairs, "pairs")))
-    for name, positions in stsb_sets(data, split, pairs).items():
-        score = pearson([cosines[k] for k in positions], [pairs[k].score for k in positions])
-        yield Row.of(SIMILARITY_TABLE, name, "cosine, all-MiniLM-L12-v2", f"{MINILM} mean pooling", score)
+    sets = stsb_sets(data, split, pairs)
+    for name in MINILMS:
+        encoder, tokenizer = load_encoder(name)
+        with torch.inference_mode():
+            cosines = []
+            for pair in track(pairs, "pairs"):
+                inputs = (tokenizer(text, return_tensors="pt") for text in (pair.source, pair.target))
+                vectors = [encoder(**pieces).last_hidden_state.mean(1) for pieces in inputs]
+                cosines.append(float(torch.cosine_similarity(*vectors)))
+        for title, positions in sets.items():
+            score = pearson([cosines[k] for k in positions], [pairs[k].score for k in positions])
+            yield Row.of(SIMILARITY_TABLE, title, f"cosine, {Path(name).name}", f"{name} mean pooling", score)
 
 
 PEERS = {"simalign": simalign_rows, "papers": papers_rows, "cosine": cosine_rows}

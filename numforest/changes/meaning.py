@@ -5,6 +5,7 @@ source alone and judged against the source, and so on down the phrase links. The
 the meaning are blamed. If none of a phrase's parts does so alone, they are blamed together.
 """
 
+import unicodedata
 from collections.abc import Collection, Generator, Sequence
 from typing import NamedTuple, TypeVar
 
@@ -16,14 +17,15 @@ from numforest.changes.finding import find_changes, respellings, showing
 from numforest.changes.flags import find_differences
 from numforest.changes.flags.difference import Proof
 from numforest.changes.groups import Group, group_changes
-from numforest.changes.relations import SAME, Verdict, combined, equal_but_for_form, relate
+from numforest.changes.relations import SAME, Verdict, combined, equal_but_for_form, relate, relate_one_way
 from numforest.changes.versions import Version, differing_parts, whole, with_changes
 from numforest.changes.words import fold
 from numforest.models.interface import Mapper
-from numforest.models.judge import ENTAILS, Judge
-from numforest.text.english import ARTICLES
+from numforest.models.judge import Judge
+from numforest.text.english import GLUE_WORDS
 
 Result = TypeVar("Result")
+Reading = tuple[Version, Version]  # a premise and a hypothesis
 # Yields the readings that it needs next, and is sent their scores. Many pairs can so share a batch.
 Asking = Generator[list[tuple[str, str]], np.ndarray, Result]
 
@@ -31,6 +33,7 @@ Asking = Generator[list[tuple[str, str]], np.ndarray, Result]
 # 512 pieces, but it was trained on sentences, and overlooks one changed word among hundreds.
 COMFORTABLE_PIECES, CONTEXT_TOKENS = 200, 16
 _DIGITS = 3
+_USUAL_RELATION = {"dropped": "broader", "added": "narrower", "moved": "same"}
 
 
 class Meaning(NamedTuple):
@@ -87,7 +90,7 @@ class _Inquiry:
         self.pair, self.judge = pair, judge
         differences = find_differences(pair)
         self.changes = find_changes(pair, differences)
-        self.proofs = [Proof.NOTHING] * len(self.changes)
+        self.proofs = list(map(_proof_by_symbols, self.changes))
         self.tied = [set(showing(difference, self.changes)) for difference in differences]
         for difference, indices in zip(differences, self.tied, strict=True):
             for index in indices:
@@ -134,8 +137,7 @@ class _Inquiry:
         if group.parts:
             return combined(verdicts)
         kinds = {self.changes[index].kind for index in group.changes}
-        by_kind = {"dropped": "broader", "added": "narrower", "moved": "same"}
-        relation = by_kind.get(kinds.pop(), "differs") if len(kinds) == 1 else "differs"
+        relation = _USUAL_RELATION.get(kinds.pop(), "differs") if len(kinds) == 1 else "differs"
         if self._proof(group) > Proof.NOT_SAME or (self._proof(group) and relation == "same"):
             relation = "contradicts" if self._proof(group) == Proof.CONTRADICTION else "differs"
         self._record(group.changes, verdict := Verdict(relation, 0.5))
@@ -146,7 +148,9 @@ class _Inquiry:
         if verdict.relation == "same" or not group.parts:
             self._record(group.changes, verdict)
             return
-        suspects = [part for part in group.parts if not self._is_slight(part)] or group.parts
+        # Adding words is not what makes a phrase say less, nor dropping them what makes it say more.
+        innocent = {"broader": "added", "narrower": "dropped"}.get(verdict.relation)
+        suspects = [part for part in group.parts if not self._is_slight(part, innocent)] or group.parts
         for part in group.parts:
             if part not in suspects:
                 self._record(part.changes, SAME)
@@ -164,61 +168,68 @@ class _Inquiry:
             yield from self._blame(part, own)
 
     def _judge_groups(self, groups: list[Group], parent: str | None) -> Asking[list[Verdict | None]]:
-        """Judge the source against itself with each group's changes. None stands for too long a text.
-
-        Inside a phrase that is merely broader or narrower, only the direction that failed is read.
-        """
-        verdicts: dict[int, Verdict | None] = {}
-        asked = {}
+        """Judge the source against itself with each group's changes. None stands for too long a text."""
+        verdicts: list[Verdict | None] = [None] * len(groups)
+        asked: dict[int, list[Reading]] = {}
+        suspicions = [self._suspicion(group, parent) for group in groups]
         for index, group in enumerate(groups):
             version = with_changes(self.pair, self.changes, group.changes | self.settled)
             if self._proof(group) == Proof.CONTRADICTION:
                 verdicts[index] = Verdict("contradicts", 1.0)
             elif not self._proof(group) and equal_but_for_form(self.source.tokens, version.tokens):
                 verdicts[index] = SAME
-            elif texts := self._readable(version):
-                asked[index] = texts
-            else:
-                verdicts[index] = None
-        ways = {"broader": [-1], "narrower": [1]}.get(parent or "", [1, -1])
-        scores = yield from self._read([texts[::way] for texts in asked.values() for way in ways])
-        for (index, texts), readings in zip(asked.items(), scores.reshape(-1, len(ways), 3), strict=True):
+            elif forward := self._readable(version):
+                backward = forward[::-1]
+                ways = {"broader": [backward], "narrower": [forward], None: [forward, backward]}
+                asked[index] = ways[suspicions[index]]
+        scores = yield from self._read([reading for readings in asked.values() for reading in readings])
+        for index, readings in asked.items():
+            own, scores = np.split(scores, [len(readings)])
             proof = self._proof(groups[index])
-            if len(ways) == 2:
-                verdicts[index] = relate(texts[0].tokens, texts[1].tokens, readings, proof)
+            if suspicion := suspicions[index]:
+                verdicts[index] = relate_one_way(own[0], suspicion, proof)
             else:
-                follows = 0.0 if proof else float(readings[0, ENTAILS])
-                verdicts[index] = (
-                    Verdict("same", follows) if follows > 0.5 else Verdict(str(parent), 1 - follows)
-                )
-        return [verdicts[index] for index in range(len(groups))]
+                verdicts[index] = relate(readings[0][0].tokens, readings[0][1].tokens, own, proof)
+        return verdicts
 
-    def _readable(self, version: Version) -> tuple[Version, ...] | None:
+    def _suspicion(self, group: Group, parent: str | None) -> str | None:
+        """Return "broader" or "narrower" if a group can hardly be the other, so that one reading will do."""
+        if parent in ("broader", "narrower"):
+            return parent
+        kinds = {self.changes[index].kind for index in group.changes if self._has_substance(index)}
+        return (
+            _USUAL_RELATION[kinds.pop()]
+            if kinds in ({"dropped"}, {"added"}) and not self._proof(group)
+            else None
+        )
+
+    def _readable(self, version: Version) -> Reading | None:
         """Return the source and `version`, or their differing parts, if the judge can read them."""
         if self.judge.fits(self.source.text, version.text, COMFORTABLE_PIECES):
             return self.source, version
         first, second = differing_parts(self.source, version, CONTEXT_TOKENS)
         return (first, second) if self.judge.fits(first.text, second.text) else None
 
-    def _read(self, readings: list[tuple[Version, ...]]) -> Asking[np.ndarray]:
+    def _read(self, readings: list[Reading]) -> Asking[np.ndarray]:
         self.n_readings += len(readings)
         return (yield [(premise.text, hypothesis.text) for premise, hypothesis in readings])
 
     def _proof(self, group: Group) -> Proof:
         return max((self.proofs[index] for index in group.changes), default=Proof.NOTHING)
 
-    def _is_slight(self, group: Group) -> bool:
-        """Whether a group changes only articles and punctuation."""
-        return not self._proof(group) and not any(map(self._has_substance, group.changes))
+    def _is_slight(self, group: Group, innocent_kind: str | None) -> bool:
+        """Whether a group's changes are of the innocent kind, or of punctuation and words like `of`."""
+        suspect = (index for index in group.changes if self.changes[index].kind != innocent_kind)
+        return not self._proof(group) and not any(map(self._has_substance, suspect))
 
     def _has_substance(self, index: int) -> bool:
         change, tokens = self.changes[index], []
         for side, span in ((self.pair.source, change.source), (self.pair.target, change.target)):
             tokens += side.tokens[span.start : span.end] if span else []
-        return not equal_but_for_form([token for token in tokens if fold(token) not in ARTICLES], [])
+        return not equal_but_for_form([token for token in tokens if fold(token) not in GLUE_WORDS], [])
 
     def _record(self, indices: Collection[int], verdict: Verdict, jointly: Group | None = None) -> None:
-        """Give changes their relation. Articles and punctuation take no blame if anything else can."""
+        """Give changes their relation. Slight ones take no blame if another can."""
         weighty = {k for k in indices if self.proofs[k] or self._has_substance(k)} or set(indices)
         for index in indices:
             own = verdict if index in weighty else SAME
@@ -229,10 +240,19 @@ class _Inquiry:
             )
 
 
+def _proof_by_symbols(change: Change) -> Proof:
+    """To the judge, all emoji and other rare symbols are one unknown piece."""
+    before, after = (
+        {mark for mark in text if mark > "\u2100" and unicodedata.category(mark) == "So"}
+        for text in (change.source_text, change.target_text)
+    )
+    return Proof.NOTHING if before == after or change.moved else Proof.NOT_SAME
+
+
 def _within(whole: Verdict, part: Verdict | None) -> Verdict:
     """Bound a part's relation by its whole's. Half of a rewording can read as a contradiction by itself."""
     if part is None:
         return whole
     if part.relation == "contradicts" and whole.relation != "contradicts":
-        return Verdict(whole.relation, part.confidence * whole.confidence)
+        return whole._replace(confidence=part.confidence * whole.confidence)
     return part

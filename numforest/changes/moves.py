@@ -4,7 +4,6 @@ from collections.abc import Container, Sequence
 
 from numforest.changes.aligned import AlignedSide, text_of
 from numforest.changes.matching import Match
-from numforest.text.spans import Span
 
 _LETTER = 2.0**-20  # of a word's weight, so that all the letters of a side weigh less than one word
 
@@ -50,9 +49,5 @@ def _continues(first: Match, second: Match) -> bool:
 
 
 def _joined(first: Match, second: Match) -> Match:
-    return Match(
-        Span(first.source.start, second.source.end),
-        Span(first.target.start, second.target.end),
-        min(first.score, second.score),
-        copied=True,
-    )
+    spans = first.source.joined(second.source), first.target.joined(second.target)
+    return Match(*spans, min(first.score, second.score), copied=True)

@@ -118,6 +118,14 @@ def relate(
     return Verdict("differs", not_same * (1 - contradicts))
 
 
+def relate_one_way(reading: np.ndarray, suspicion: str, proof: Proof) -> Verdict:
+    """Return a relation from the one reading that would fail if the `suspicion` were true."""
+    follows, contradicts = 0.0 if proof else float(reading[ENTAILS]), float(reading[CONTRADICTS])
+    if follows > 0.5:
+        return Verdict("same", follows)
+    return Verdict("contradicts", contradicts) if contradicts > 0.5 else Verdict(suspicion, 1 - follows)
+
+
 def _chance(features: dict[str, float], weights: dict[str, float]) -> float:
     return 0.5 + 0.5 * math.tanh(0.5 * sum(weight * features[name] for name, weight in weights.items()))
 

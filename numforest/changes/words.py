@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from numforest.text.english import FUNCTION_WORDS
+from numforest.text.spans import shared_start
 from numforest.text.spelling import plain
 
 
@@ -23,12 +24,15 @@ def is_content(folded: str) -> bool:
 
 
 def anchors(source: Sequence[str], target: Sequence[str]) -> list[tuple[int, int]]:
-    """Return the places of the content words that each of two folded sentences has exactly once."""
-    counts = Counter(source)
-    counts.update(target)
-    places = {word: place for place, word in enumerate(target)}
+    """Return the places of the content words that two folded sentences each have once, where they differ."""
+    head = shared_start(source, target)
+    tail = shared_start(source[head:][::-1], target[head:][::-1])
+    before, after = source[head : len(source) - tail], target[head : len(target) - tail]
+    counts = Counter(before)
+    counts.update(after)
+    places = {word: place for place, word in enumerate(after, head)}
     return [
         (place, places[word])
-        for place, word in enumerate(source)
+        for place, word in enumerate(before, head)
         if counts[word] == 2 and word in places and is_content(word)
     ]

@@ -14,6 +14,7 @@ from numforest.alignment import Aligner, Settings
 from numforest.edits.alignment_features import alignment_features
 from numforest.edits.features import EDIT_FEATURES, edit_features
 from numforest.edits.inputs import TreeInput, as_tree
+from numforest.edits.meaning_features import MEANING_PREFIX, meaning_features
 from numforest.edits.parsed_pairs import TreePair
 from numforest.edits.tasks import TASKS, Task, batches, in_threads
 from numforest.errors import InputError
@@ -57,9 +58,14 @@ def describe(pairs: Iterable[TreePair], task: Task, aligner: Aligner | None) -> 
             yield from described
             continue
         sides = [task.sides(pair) for pair in batch]
-        alignments = aligner.align_batch([(first.words, second.words) for first, second in sides])
+        plain = aligner.with_settings(meaning=False)
+        alignments = plain.align_batch([(first.words, second.words) for first, second in sides])
+        if aligner.settings.meaning:  # No feature needs the relations of single changes.
+            alignments = aligner.add_meaning(alignments, blame=False)
         for (pair, features, failure), trees, alignment in zip(described, sides, alignments, strict=True):
             features |= alignment_features(alignment, trees, task.roles)
+            if aligner.settings.meaning:
+                features |= meaning_features(alignment, task.roles)
             yield Described(pair, features, alignment.message if alignment.status == "error" else failure)
 
 
@@ -155,8 +161,10 @@ class Classifier:
 
     @classmethod
     def fit(cls, examples: Sequence[Described], task: str, aligner: Aligner | None) -> "Classifier":
-        """Fit features that `describe` has computed; without an aligner, the paper's among them."""
+        """Fit those of the features that `describe` has computed which `aligner` would give."""
         names = list(examples[0].features if aligner else EDIT_FEATURES)
+        if aligner and not aligner.settings.meaning:
+            names = [name for name in names if not name.startswith(MEANING_PREFIX)]
         values = np.array([[example.features[name] for name in names] for example in examples], float)
         pairs = [example.pair for example in examples]
         unknown = [[name in example.unknown for name in names] for example in examples]

@@ -1,13 +1,13 @@
 """Each corpus's official metric, and a few of our own. Shares are in percent."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Sequence, Set
-from itertools import combinations
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence, Set
+from itertools import combinations, product
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numforest.datasets.sts import ChunkPair
+from numforest.datasets.sts import ChunkGroup, ChunkPair
 from numforest.evaluation.scores import Figures, Score, harmonic_mean, ratio, tally
 from numforest.text.spans import Span
 
@@ -36,15 +36,36 @@ def word_f1(predicted: Iterable[Links], gold: Iterable[Links]) -> Score:
 
 def ists_f1(predicted: Iterable[Links], pairs: Iterable[ChunkPair]) -> Score:
     """SemEval-2016's "F1 Ali". `predicted` holds every token pair of each pair of aligned chunks."""
-    rows = []
-    for links, pair in zip(predicted, pairs, strict=True):
-        system, reference = _fan_out_weights(links, pair), _fan_out_weights(pair.links, pair)
-        shared = system.keys() & reference.keys()
-        rows.append(
-            [sum(w for link, w in side.items() if link in among) for side in (system, reference)
-             for among in (shared, side)]
-        )  # fmt: skip
+    rows = [_ists_counts(links, pair, lambda link: 1) for links, pair in zip(predicted, pairs, strict=True)]
     return tally(rows, 4, _f1)
+
+
+def ists_typed_f1(predicted: Iterable[Sequence[ChunkGroup]], pairs: Iterable[ChunkPair]) -> Score:
+    """SemEval-2016's "F1 Typ+Sco": a shared link earns credit by how well its type and score agree."""
+    rows = []
+    for groups, pair in zip(predicted, pairs, strict=True):
+        ours, gold = (
+            {link: group for group in side for link in product(group.source, group.target)}
+            for side in (groups, pair.groups)
+        )
+        credits = {link: label_credit(ours[link], gold[link]) for link in ours.keys() & gold.keys()}
+        rows.append(_ists_counts(ours, pair, credits.__getitem__))
+    return tally(rows, 4, _f1)
+
+
+def label_credit(first: ChunkGroup, second: ChunkGroup) -> float:
+    """The overlap of two groups' tags, such as SPE1_FACT and SPE1, times the closeness of their scores."""
+    ours, theirs = set(first.type.split("_")), set(second.type.split("_"))
+    return len(ours & theirs) / len(ours | theirs) * (1 - abs(first.score - second.score) / 5)
+
+
+def _ists_counts(links: Links, pair: ChunkPair, credit: Callable[[tuple[int, int]], float]) -> list[float]:
+    system, reference = _fan_out_weights(links, pair), _fan_out_weights(pair.links, pair)
+    counts = []
+    for weights, other in ((system, reference), (reference, system)):
+        earned = sum(weight * credit(link) for link, weight in weights.items() if link in other)
+        counts += [earned, sum(weights.values())]
+    return counts
 
 
 def alif(predicted: Iterable[Set[Hashable]], gold: Sequence[Sequence[Set[Hashable]]]) -> Score:

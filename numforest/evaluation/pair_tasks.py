@@ -112,20 +112,25 @@ def _judged_score(decisions: Sequence[Decision], corpus: Path, judgments: Path) 
 
 
 def _rows(task: str, run: Run) -> Iterator[Row]:
-    """Train and score both classifiers on features computed once. For test data the paper's splits train."""
+    """Train and score the classifiers on features computed once. For test data the paper's splits train."""
     training = parsed_corpus(run.data, task, "train")
     if run.split == "test" and task != "answers":
         training += parsed_corpus(run.data, task, "dev")
 
+    richest = run.aligner.with_settings(meaning=False)
+    systems = {"edits": None, "edits and alignment": richest}
+    if task != "answers":  # An answer does not follow from its question.
+        richest = systems["edits, alignment and meaning"] = run.aligner.with_settings(meaning=True)
+
     def described(pairs: list[TreePair], name: str) -> list[Described]:
-        return list(describe(run.track(pairs, f"of {name}"), tasks.TASKS[task], run.aligner))
+        return list(describe(run.track(pairs, f"of {name}"), tasks.TASKS[task], richest))
 
     data = _PUBLISHED[task].data if run.split == "test" else _DEV_NAMES[task]
     examples = described(training, f"training data for {task}")
     held_out = described(parsed_corpus(run.data, task, run.split), data)
     if run.split == "test":
         yield _PUBLISHED[task]
-    for system, aligner in ("edits", None), ("edits and alignment", run.aligner):
+    for system, aligner in systems.items():
         classifier = Classifier.fit(examples, task, aligner)
         decisions = [classifier.decide(example) for example in held_out]
         row = partial(

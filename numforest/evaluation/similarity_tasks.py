@@ -32,11 +32,7 @@ def ists_rows(run: Run) -> Iterator[Row]:
     """Alignment F1 on interpretable STS, with gold chunks."""
     for name in ISTS_SETS:
         pairs = ists_corpus(run.data, name, run.split)
-        trees = [
-            (chunk_tree(pair.source, pair.source_chunks), chunk_tree(pair.target, pair.target_chunks))
-            for pair in pairs
-        ]
-        [alignments] = run.align(trees, f"iSTS {name}")
+        alignments = align_chunked(run, pairs, f"iSTS {name}")
         links = [
             [
                 link
@@ -49,6 +45,14 @@ def ists_rows(run: Run) -> Iterator[Row]:
         yield run.row("Chunk links", f"iSTS {name} {run.split}", score)
         if unseen := unseen_in_training(run.data, [(pair.source, pair.target) for pair in pairs]):
             yield run.row("Chunk links", f"iSTS {name} {run.split} unseen", score.among(unseen))
+
+
+def align_chunked(run: Run, pairs: Sequence[ChunkPair], name: str) -> list[Alignment]:
+    trees = [
+        (chunk_tree(pair.source, pair.source_chunks), chunk_tree(pair.target, pair.target_chunks))
+        for pair in pairs
+    ]
+    return run.align(trees, name)[0]
 
 
 def chunk_tree(tokens: list[str], chunks: Sequence[Span]) -> Forest:

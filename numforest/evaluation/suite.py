@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from numforest.errors import InputError
-from numforest.evaluation import ablation, pair_tasks, similarity_tasks, tree_tasks, word_tasks
+from numforest.evaluation import ablation, meaning_tasks, pair_tasks, similarity_tasks, tree_tasks, word_tasks
 from numforest.evaluation.report import Row
 from numforest.evaluation.task import Run, Task
 
@@ -31,6 +31,7 @@ TASKS = {
     "ists": Task(("ists",), similarity_tasks.ists_rows),
     "stsb": Task(("stsb",), similarity_tasks.stsb_rows),
     "unrelated": Task(("multimwa", "stsb"), similarity_tasks.unrelated_rows),
+    **meaning_tasks.TASKS,
     **pair_tasks.TASKS,
 }
 

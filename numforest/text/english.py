@@ -26,7 +26,10 @@ def _classes(**members: str) -> dict[str, str]:
 # Function words
 
 ARTICLES = _words("a an the")
+# Words that a sentence gains and loses as it is rebuilt, with no change of meaning.
+GLUE_WORDS = ARTICLES | _words("of 's that which who has have do does")
 DETERMINERS = ARTICLES | _words("this these those his her its their our your my")
+SUBJECT_PRONOUNS = {"me": "i", "him": "he", "her": "she", "us": "we", "them": "they"}
 PRONOUNS = _words("i you he she it we they me him us them there")
 PREPOSITIONS = _words(
     "about above across after against along among around as at before behind below beside between beyond "
@@ -75,6 +78,7 @@ NOT_NEGATING = frozenset(
 
 MODALS = _classes(
     obligation="must, shall, have to, has to, had to, need to, needs to, required to, obliged to",
+    exemption="need not, need n't",
     advice="should, ought to",
     possibility="may, might, can, cannot, ca, could, allowed to, permitted to, able to, entitled to",
     future="will, wo, 'll, would, going to",

@@ -134,6 +134,16 @@ class _Reader:
             if not spelled or is_ordinal:
                 break
             value, after, is_ordinal = float(spelled[1]), end + 1, bool(spelled[2])
+        if [self.word(after + step) for step in range(3)] == ["and", "a", "half"]:
+            return value + 0.5, after + 3, False
+        if (
+            13 <= value <= 20
+            and self.word(place - 1) in english.PREPOSITIONS
+            and _is_number_word(self.word(after))
+        ):
+            rest, end, _ = self._spelled_number(after)
+            if 10 <= rest < 100:  # in nineteen ninety
+                return 100 * value + rest, end, False
         if denominator := self._denominator(after):
             return value / denominator, after + 1 + (self.word(after) == "-"), False
         if is_ordinal and value > 2 and self.word(place - 1) == "a" and self.word(after) == "of":

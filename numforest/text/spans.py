@@ -26,6 +26,10 @@ class Span(NamedTuple):
     def overlaps(self, other: "Span") -> bool:
         return self.start < other.end and other.start < self.end
 
+    def joined(self, other: "Span") -> "Span":
+        """Return the least span that holds both."""
+        return Span(min(self.start, other.start), max(self.end, other.end))
+
     def __repr__(self) -> str:
         return f"({self.start}, {self.end})"
 

@@ -118,3 +118,19 @@ def test_an_alignment_lists_its_changes():
     alignment = Aligner(model="lexical").align("Sales rose 5% in May.", "Sales rose 15% in May.")
     assert {flag for change in alignment.changes for flag in change.flags} == {"number"}
     assert [change.to_dict() for change in alignment.changes] == alignment.to_dict()["changes"]
+
+
+def test_neighbouring_moves_are_one_and_the_shorter_part_moved():
+    alignment = Aligner().align(
+        "For a small annual fee, we will repair the boiler.",
+        "We will repair the boiler for a small annual fee.",
+    )
+    assert [change.source_text for change in alignment.changes if change.moved] == ["For a small annual fee"]
+    record = make_record(list("abcdefg"), list("defgabc"), words=[(k, (k + 4) % 7) for k in range(7)])
+    assert [change for change in told(record) if change[0] == "moved"] == [("moved", "a b c", "a b c")]
+
+
+def test_splits_and_merges_are_named():
+    one, two = "Curie found radium and won a prize.", "Curie found radium. Curie won a prize."
+    for pair, expected in (((one, two), ["split"]), ((two, one), ["merged"]), ((two, two + " "), [])):
+        assert [change.sentences for change in Aligner().align(*pair).changes if change.sentences] == expected

@@ -142,3 +142,15 @@ def test_the_suite_has_a_row_for_each_set_of_features(tmp_path):
     assert [(row.data, row.figures["accuracy"], row.figures["% no sequence"]) for row in rows] == [
         ("MSRP dev", 100, 0)
     ] * 2
+
+
+def test_relations_are_features_only_with_meaning(tmp_path):
+    pairs = labelled_pairs()[:12]
+    judged = Classifier.train(pairs, "entailment", Aligner("lexical", meaning=True))
+    assert judged.weights["meaning: the premise entails the other"] > 0
+    judged.save(tmp_path / "model.json")
+    assert Classifier.load(tmp_path / "model.json").predict(*pairs[0][:2]).label
+    assert not any(
+        name.startswith("meaning")
+        for name in Classifier.train(pairs, "entailment", Aligner("lexical")).weights
+    )

@@ -6,6 +6,7 @@ from scipy import stats
 
 from numforest.datasets.sts import ChunkGroup, ChunkPair
 from numforest.evaluation import metrics
+from numforest.evaluation.metrics import ists_typed_f1
 
 
 def test_word_f1_is_the_f1_of_mean_precision_and_mean_recall():
@@ -95,3 +96,11 @@ def test_the_paired_test_sees_a_small_steady_gain_but_not_noise():
     assert steady.p_value(base) == base.p_value(steady) < 0.01
     assert noisy.p_value(base) > 0.3
     assert base.p_value(base) == 1
+
+
+def test_typed_chunk_links_earn_credit_by_their_tags_and_scores():
+    gold = [ChunkGroup((0,), (0,), "SPE1_FACT", 4), ChunkGroup((1,), (1,), "EQUI", 5)]
+    pair = ChunkPair("1", ["a", "b"], ["a", "b"], [], [], gold)
+    ours = [ChunkGroup((0,), (0,), "SPE1", 3), ChunkGroup((1,), (1,), "EQUI", 5)]
+    assert ists_typed_f1([gold], [pair]).value == 100
+    assert ists_typed_f1([ours], [pair]).value == pytest.approx(100 * (0.5 * 0.8 + 1) / 2)

@@ -13,8 +13,6 @@ _OPENINGS = {
     flag: frozenset(phrase.split()[0] for phrase in phrases)
     for flag, phrases in (("modal", english.MODALS), ("quantifier", english.QUANTIFIERS))
 }
-# The judge knows that "some" follows from "all", but not what follows from "shall".
-_PROOFS = {"modal": Proof.NEITHER_FOLLOWS, "quantifier": Proof.NOT_SAME}
 
 
 class _Mention(NamedTuple):
@@ -52,13 +50,23 @@ def _mentions(wording: Wording, flag: str, classes: dict[str, str]) -> Iterator[
 def _modals(wording: Wording) -> list[_Mention]:
     """Leave out nouns: the month of May, a can, her will."""
     return [
-        mention
+        _under_negation(wording, mention)
         for mention in _mentions(wording, "modal", english.MODALS)
         if wording.word(mention.span.start - 1)
         not in english.PREPOSITIONS | {"a", "the", "his", "her", "last"}
         and not wording.word(mention.span.end).isdigit()
         and not (mention.span.start and wording.side.tokens[mention.span.start].istitle())
     ]
+
+
+def _under_negation(wording: Wording, modal: _Mention) -> _Mention:
+    """`must not` forbids as `cannot` does, while `need not` and `not have to` only excuse."""
+    start, end = modal.span
+    if modal.kind == "obligation" and any(
+        word in ("not", "n't") for word in (wording.word(start - 1), wording.word(end))
+    ):
+        return modal._replace(kind="possibility" if wording.word(start) in ("must", "shall") else "exemption")
+    return modal
 
 
 def _quantifiers(wording: Wording) -> list[_Mention]:
@@ -78,7 +86,10 @@ def _conflicts(
     for old in before:
         rivals = [new for new in after if _are_rivals(source, old, target, new)]
         if rivals and not any(_agree(source, old, target, new) for new in rivals):
-            yield Difference(flag, (old.span,), (rivals[0].span,), _PROOFS[flag])
+            # The judge knows that "some" follows from "all", but not what follows from "shall" or "at most".
+            is_graded = flag == "quantifier" and {old.kind, rivals[0].kind}.isdisjoint(("above", "below"))
+            proof = Proof.NOT_SAME if is_graded else Proof.NEITHER_FOLLOWS
+            yield Difference(flag, (old.span,), (rivals[0].span,), proof)
 
 
 def _are_rivals(source: Wording, old: _Mention, target: Wording, new: _Mention) -> bool:
@@ -109,4 +120,4 @@ def _lost_modals(
         if any(
             0 < verb - subject <= 2 for verb in own.partners(mention.governed, other) for subject in subjects
         ):
-            yield Difference("modal", (mention.span,), (), Proof.NOT_SAME)
+            yield Difference("modal", (mention.span,), (), Proof.NEITHER_FOLLOWS)

@@ -33,6 +33,8 @@ def _is_name(wording: Wording, place: int) -> bool:
     is_acronym = len(token) > 1 and not token[1:].islower()
     if may_state_number(token) or not (is_acronym or is_content(wording.words[place])):
         return False  # Dates and numbers have their own rule.
+    if wording.word(place - 1) == "°" or (len(token) <= 3 and wording.word(place - 1)[-1:].isdigit()):
+        return False  # a unit
     if wording.side.tags[place] in ("NNP", "NNPS"):
         return True
     if len(tokens) > 3 and not any(len(word) > 3 and word.islower() for word in tokens):
@@ -46,10 +48,12 @@ def _is_respelled(own: Wording, place: int, other: Wording) -> bool:
     is_short_form = own.side.tokens[place].endswith(".")
     for found, token in zip(other.words, other.side.tokens, strict=True):
         shorter, longer = sorted((word, found), key=len)
-        if shorter.isalpha() and longer.startswith(shorter):
-            is_cut = is_short_form if shorter == word else token.endswith(".")
-            if is_cut or (len(shorter) > 3 and longer[len(shorter) :] in english.NAME_ENDINGS):
-                return True
+        is_cut = is_short_form if shorter == word else token.endswith(".")
+        if is_cut and shorter.isalpha() and (shorter[0], shorter[-1]) == (longer[0], longer[-1]):
+            return True  # Dr. and Doctor
+        has_ending = len(shorter) > 3 and longer[len(shorter) :] in english.NAME_ENDINGS
+        if shorter.isalpha() and longer.startswith(shorter) and (is_cut or has_ending):
+            return True
     if any(word == first + second for first, second in pairwise(other.words)):
         return True
     if {own.word(place - 1) + word, word + own.word(place + 1)} & other.vocabulary:

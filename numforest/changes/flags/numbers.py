@@ -1,7 +1,7 @@
 """The flag `number`: a value, sign, unit or currency that one side states and the other does not."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -47,13 +47,18 @@ def number_differences(source: Wording, target: Wording) -> Iterator[Difference]
 
 
 def equal_values(source: Wording, target: Wording) -> list[tuple[Span, Span]]:
-    """Return the tokens of each value that both sides state, in whatever spelling."""
-    return [(old.tokens, new.tokens) for old, new in _cancelled(source, target).equal]
+    """Return the tokens of each value that both sides state, in whatever spelling. A date is one value."""
+    values: list[tuple[Span, Span]] = []
+    for before, after in sorted((old.tokens, new.tokens) for old, new in _cancelled(source, target).equal):
+        if values and (values[-1][0].overlaps(before) or values[-1][1].overlaps(after)):
+            earlier_before, earlier_after = values.pop()
+            before, after = before.joined(earlier_before), after.joined(earlier_after)
+        values.append((before, after))
+    return values
 
 
-def _mentions(wording: Wording, opposite: list[_Mention]) -> list[_Mention]:
-    side, months = wording.side, {found.quantity.value for found in opposite if found.quantity.unit == MONTH}
-    mentions = []
+def _mentions(wording: Wording, months: Collection[float | str]) -> list[_Mention]:
+    side, mentions = wording.side, []
     for quantity in find_quantities(side.text, side.language, months):
         first = bisect_right(side.offsets, quantity.span.start, key=attrgetter("end"))
         after = bisect_left(side.offsets, quantity.span.end, key=attrgetter("start"))
@@ -62,12 +67,18 @@ def _mentions(wording: Wording, opposite: list[_Mention]) -> list[_Mention]:
     return mentions
 
 
+def _named_months(wording: Wording, mentions: list[_Mention]) -> set[float | str]:
+    """The months that a side spells out, which tell how to read 3/4/2020 on the other."""
+    named = (mention.quantity for mention in mentions if _flag(wording, mention) == "name")
+    return {quantity.value for quantity in named if quantity.unit == MONTH}
+
+
 def _cancelled(source: Wording, target: Wording) -> _Cancelled:
     """Cancel equal values one against one. A value that is merely repeated on one side is excused."""
-    before = _mentions(source, [])
-    after = _mentions(target, before)
-    if any(mention.quantity.unit == MONTH for mention in after):
-        before = _mentions(source, after)
+    before = _mentions(source, ())
+    after = _mentions(target, _named_months(source, before))
+    if months := _named_months(target, after):
+        before = _mentions(source, months)
     translated = source.side.language != target.side.language
 
     def equal(old: _Mention, new: _Mention) -> bool:
@@ -124,8 +135,9 @@ def _are_rivals(source: Wording, old: _Mention, target: Wording, new: _Mention) 
 
 
 def _proof(first: Quantity, second: Quantity) -> Proof:
-    is_loose = first.vague or second.vague or first.approximate or second.approximate
-    return Proof.NOT_SAME if is_loose or is_rounding(first, second) else Proof.CONTRADICTION
+    if first.approximate or second.approximate or is_rounding(first, second):
+        return Proof.NOT_SAME
+    return Proof.NEITHER_FOLLOWS if first.vague or second.vague else Proof.CONTRADICTION
 
 
 def _flag(wording: Wording, mention: _Mention) -> str:

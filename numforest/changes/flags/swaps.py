@@ -15,6 +15,9 @@ from numforest.text import english
 from numforest.text.spans import Span
 
 _LIST_MARKS = english.COORDINATORS | set(",;/()-") | {"--"}
+_PERSONS = {
+    form: f"<{subject}>" for other, subject in english.SUBJECT_PRONOUNS.items() for form in (other, subject)
+}
 _MOST_BLOCKS = 40  # Beyond this, only blocks that are near in the list are compared.
 
 
@@ -26,12 +29,18 @@ class Block(NamedTuple):
 
 
 def swap_differences(source: Wording, target: Wording) -> Iterator[Difference]:
-    for first, second in exchanges(source.words, target.words):
-        if roles_swap(source.words, target.words, first, second):
-            of_numbers = source.words[first.source.start][0].isdigit()
+    before, after = _with_persons(source.words), _with_persons(target.words)
+    for first, second in exchanges(before, after):
+        if roles_swap(before, after, first, second):
+            of_numbers = before[first.source.start][0].isdigit()
             proof = Proof.CONTRADICTION if of_numbers else Proof.NEITHER_FOLLOWS
             yield Difference("swap", (first.source, second.source), (first.target, second.target), proof)
     yield from both_ways(_false_passives, source, target)
+
+
+def _with_persons(words: list[str]) -> list[str]:
+    """Make `he` and `him` one content word, so that pronouns can swap too."""
+    return [_PERSONS.get(word, word) for word in words]
 
 
 def exchanges(source: list[str], target: list[str]) -> Iterator[tuple[Block, Block]]:
@@ -143,6 +152,8 @@ def _nearest_partner(own: Wording, places: range, other: Wording) -> int | None:
 def _same_verb(participle: str, word: str) -> bool:
     if participle == word or not is_content(word):
         return participle == word
+    if len(word) > 2 and participle.startswith(word):  # bit, bitten
+        return True
     import simplemma  # Its dictionary takes a tenth of a second to load.
 
     return simplemma.lemmatize(participle, "en") == simplemma.lemmatize(word, "en")
