@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Sequence
 
-from numforest.changes.aligned import AlignedSide, text_of
+from numforest.changes.aligned import AlignedSide
 from numforest.changes.matching import Match
 
 _LETTER = 2.0**-20  # of a word's weight, so that all the letters of a side weigh less than one word
@@ -33,7 +33,7 @@ def _staying(matches: Sequence[Match], source: AlignedSide) -> Container[int]:
         for earlier, weight in enumerate(weights):
             if weight > heaviest and starts[earlier] < start:
                 heaviest, before = weight, earlier
-        letters = len(text_of(source, match.source))
+        letters = sum(map(len, source.tokens[match.source.start : match.source.end]))
         weights.append(heaviest + match.source.length + match.target.length + _LETTER * letters)
         previous.append(before)
     staying, last = set(), weights.index(max(weights))

@@ -53,9 +53,10 @@ FUNCTION_WORDS = (
 )
 # "A married B" says the same as "B married A".
 SYMMETRIC_WORDS = _words(
-    "married marries marry met meets meet equals equal resembles borders known called named aka alias "
-    "said says together well along alongside"
+    "married marries marry met meets meet equals equal resembles borders aka alias said says together well "
+    "along alongside"
 )
+NAMING_WORDS = _words("known called named")  # symmetric in "A is called B", but not in "A called B"
 
 # Negation
 

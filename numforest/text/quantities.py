@@ -18,6 +18,7 @@ from numforest.text.spans import Span
 # Units that are no words of the text.
 PERCENT, MONTH, WEEKDAY, CLOCK, HALF_CLOCK = "%", "<month>", "<weekday>", "<24h>", "<12h>"
 DECADE = "<decade>"
+LIST_NUMBER = "<item>"  # the value of every number that only counts the items of a list
 
 _ATOM = re.compile(
     r"""(?P<date>\d{4}-\d\d?-\d\d?|\d\d?(?P<mark>[/.-])\d\d?(?P=mark)\d{4})(?!\d)
@@ -91,6 +92,8 @@ class _Reader:
             atom, after = self.atoms[place], place + 1
             if atom.kind in ("date", "time"):
                 yield from _moment(atom, self.months, day_first=not self.is_english)
+            elif atom.start in self.list_numbers:
+                yield Quantity(LIST_NUMBER, "", Span(atom.start, atom.end), vague=True)
             elif number := self._number(place):
                 quantity, after = self._measured(place, *number)
                 yield quantity
@@ -102,8 +105,6 @@ class _Reader:
         """Return the value that starts at `place`, the place after it, and whether it is vague."""
         atom, word = self.at(place), self.word(place)
         if atom.kind == "digits":
-            if atom.start in self.list_numbers:
-                return None
             is_label = self.word(place - 1) in english.LABELLING_WORDS and "." in word
             ordinal = self.touch(place) and self.word(place + 1) in _ORDINAL_ENDINGS
             return word if is_label else _digits_value(word, self.language), place + 1 + ordinal, False

@@ -96,6 +96,8 @@ def test_flags(aligner, case):
         ("It cost 28.71 euros.", "It cost 28.7 euros.", Proof.NOT_SAME),
         ("She left in 2019.", "She left.", Proof.NOT_SAME),
         ("She left.", "She never left.", Proof.CONTRADICTION),
+        ("She joined two goats who don't seem eager.", "She joined two goats.", Proof.NOTHING),
+        ("The boy's name was not given, but the boy is well.", "The boy is well.", Proof.NOTHING),
     ],
 )
 def test_what_a_rule_proves(aligner, source, target, proof):

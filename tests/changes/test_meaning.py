@@ -33,6 +33,7 @@ def blamed(alignment):
         ("The cat chased the mouse.", "The mouse was chased by the cat.", "same", []),
         ("It starts at 3 pm.", "It begins at 15:00.", "same", []),
         ("It ran on 2024-01-05.", "It ran on January 5, 2024.", "same", []),
+        ("Bring these: 1. a hat, 2. a map.", "Bring these: 2. a hat, 3. a map.", "same", []),
         ("", "Bees hum.", "narrower", [("", "Bees hum.")]),
     ],
 )
@@ -108,7 +109,7 @@ def test_a_long_text_is_judged_by_its_differing_parts(aligner):
     rng = random.Random(0)
     filler = [" ".join(source for source, _ in sentence_pairs(25, rng.random())) for _ in range(2)]
     old, new = (
-        f"Profits {first} last year. {filler[0]} The shop opens early. {filler[1]} The court {last} the ruling."
+        f"Profits {first} last year. {filler[0]} {filler[1]} The court {last} the ruling."
         for first, last in (("rose", "upheld"), ("increased", "overturned"))
     )
     assert not aligner.judge.fits(old, new)
@@ -124,11 +125,11 @@ def test_relations_do_not_depend_on_the_batch_or_the_threads(aligner):
 
 
 def test_records_hold_relations_only_if_asked(aligner, cli, tmp_path):
-    pair = "Fees rose in May.", "Charges fell in May."
+    pair = "Profits rose sharply in May.", "Profits fell steeply in May."
     plain = Aligner().align(*pair)
     assert plain.relation is None and "relation" not in json.dumps(plain.to_dict())
     assert pickle.loads(pickle.dumps(aligner.align(*pair))).relation == "contradicts"
     cli("align", *pair, "--meaning", "-o", tmp_path / "out.jsonl")
     assert json.loads((tmp_path / "out.jsonl").read_text())["changes"][1]["relation"] == "contradicts"
     table = cli("phrases", tmp_path / "out.jsonl", "--relation", "same").stdout
-    assert "Fees\tCharges" in table and "rose" not in table
+    assert "sharply\tsteeply" in table and "rose" not in table

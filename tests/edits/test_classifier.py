@@ -141,7 +141,7 @@ def test_the_suite_has_a_row_for_each_set_of_features(tmp_path):
     rows = list(TASKS["msrp"].measure(Run(Aligner("lexical"), tmp_path, "dev")))
     assert [(row.data, row.figures["accuracy"], row.figures["% no sequence"]) for row in rows] == [
         ("MSRP dev", 100, 0)
-    ] * 2
+    ] * 3
 
 
 def test_relations_are_features_only_with_meaning(tmp_path):

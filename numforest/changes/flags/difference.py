@@ -50,6 +50,9 @@ class Wording:
         word = self.word(place)
         return [k for k, found in enumerate(other.words) if found == word] if word in other.vocabulary else []
 
+    def has_link(self, place: int) -> bool:
+        return place in self._partners
+
     def is_linked(self, span: Span, opposite: Span) -> bool:
         partners = (partner for word in span.indices for partner in self._partners.get(word, ()))
         return any(opposite.start <= partner < opposite.end for partner in partners)

@@ -44,8 +44,8 @@ def _unanswered(own: Wording, other: Wording) -> Iterator[Difference]:
             continue  # It carries on an earlier negation.
         negation = (Span(place, place + 1),)
         negated = _negated_word(own, place, other)
-        if negated is None:  # The whole clause is gone.
-            if len(theirs) < len(ours):
+        if negated is None:
+            if len(theirs) < len(ours) and not _is_reworded(own, place, other):
                 yield Difference("negation", negation, ())
             continue
         partners = own.partners(negated, other)
@@ -58,27 +58,39 @@ def _unanswered(own: Wording, other: Wording) -> Iterator[Difference]:
         if nearby & english.NEGATING_WORDS or any(_root(word) in own.vocabulary for word in nearby):
             continue
         new_words = sum(map(is_content, nearby))
-        if not new_words:
+        if not new_words and _is_kept(own, place, negated, other):
             yield Difference("negation", negation, (), Proof.CONTRADICTION)
-        elif len(theirs) < len(ours) and (new_words == 1 or _is_kept(own, place, negated, other)):
+        elif len(theirs) < len(ours) and (new_words <= 1 or _is_kept(own, place, negated, other)):
             # A new word may be an opposite, as in "not open" and "closed", which the judge can tell.
             yield Difference("negation", negation, ())
+
+
+def _is_reworded(own: Wording, place: int, other: Wording) -> bool:
+    """Whether a negation's clause lives on in mostly other words, as "not enough" does in "falls short"."""
+    clause = _clause(own, place)
+    is_linked = any(is_content(own.words[word]) and own.has_link(word) for word in clause.indices)
+    return is_linked and sum(map(is_content, other.vocabulary - own.vocabulary)) > 1
 
 
 def _is_kept(own: Wording, place: int, negated: int, other: Wording) -> bool:
     """Whether the very next content word after a negation has a partner with the same stem."""
     stem = own.words[negated][:4]
-    is_next = negated > place and not any(map(is_content, own.words[place + 1 : negated]))
+    is_next = not any(map(is_content, own.words[place + 1 : negated]))
     return is_next and any(other.words[partner][:4] == stem for partner in own.partners(negated, other))
 
 
 def _negated_word(own: Wording, place: int, other: Wording) -> int | None:
-    """Return the first content word with a partner after a negation or, as in "Ben did not", before it."""
+    """Return the first word with a partner that a negation bears on, or None if its clause was dropped.
+
+    That is one of the next two content words or, as in "Ben did not", the nearest word before it.
+    """
     clause = _clause(own, place)
-    for word in [*range(place + 1, clause.end), *range(place - 1, clause.start - 1, -1)]:
-        if is_content(own.words[word]) and own.partners(word, other):
-            return word
-    return next((word for word in clause.indices if word != place and own.partners(word, other)), None)
+    after, before = range(place + 1, clause.end), range(place - 1, clause.start - 1, -1)
+    candidates = [word for word in after if is_content(own.words[word])][:2]
+    candidates = candidates or sorted(before, key=lambda word: not is_content(own.words[word]))[:1]
+    # An unlinked word has no partner in its twin if that may belong to another of the same spelling.
+    alone = (word for word in candidates if own.words.count(own.words[word]) == 1 or own.has_link(word))
+    return next((word for word in alone if own.partners(word, other)), None)
 
 
 def _clause(wording: Wording, place: int) -> Span:

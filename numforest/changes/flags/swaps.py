@@ -110,8 +110,8 @@ def _is_symmetric(between: list[str]) -> bool:
     if not words or (words[0] in _LIST_MARKS and words[-1] in _LIST_MARKS):
         return True
     free = english.PASSIVE_AUXILIARIES | english.FOCUS_ADVERBS | _LIST_MARKS
-    if english.SYMMETRIC_WORDS.intersection(words):
-        free |= english.SYMMETRIC_WORDS | {"as", "with", "to"}
+    if english.SYMMETRIC_WORDS.intersection(words) or english.NAMING_WORDS.intersection(words[1:]):
+        free |= english.SYMMETRIC_WORDS | english.NAMING_WORDS | {"as", "with", "to"}
     return free.issuperset(words)
 
 
