@@ -13,6 +13,7 @@ from typing import NamedTuple
 from numforest.errors import InputError
 from numforest.tables.headings import (
     NUMBER,
+    UNSPACED_PROSE,
     Columns,
     Extra,
     are_ids,
@@ -114,8 +115,12 @@ def _find_header(rows: Sequence[Row], layout: Layout) -> Row | None:
     if rest and _may_be_header(first, rest):
         cells = first.cells[: first.filled]
         raise InputError(f"is {cells!r:.200} a header? Pass --header or --no-header", line=first.line)
-    if position and len(rows[0].cells) > 1:
-        log.warning("Line %d is read as a pair with an empty side; remove it if it is a title.", rows[0].line)
+    if position and len(rows[0].cells) > 1 and not ends_sentence(rows[0].cells):
+        raise InputError(
+            "this could be a title or a pair with an empty side; "
+            "remove it, or pass --no-header if it is a pair",
+            line=rows[0].line,
+        )
     return None
 
 
@@ -164,7 +169,7 @@ def _may_be_header(first: Row, rest: Sequence[Row]) -> bool:
 
 def _is_terse(row: Row) -> bool:
     return not ends_sentence(row.cells) and all(
-        len(cell) < 40 and len(cell.split()) <= 3 for cell in row.cells
+        len(cell) < 40 and len(cell.split()) <= 3 and not UNSPACED_PROSE.search(cell) for cell in row.cells
     )
 
 

@@ -37,6 +37,7 @@ _NOT_LETTERS, _FILLER = re.compile(r"[\W_]+"), re.compile("sentence|sent|text|st
 _DEFAULT_HEADING = re.compile(r'"?(?:v|x|_c|col|column|field|unnamed:)?[ _]?(\d{1,4})"?', re.IGNORECASE)
 _ID_NAMES = ("id", "pairid", "idx")
 _CODE = re.compile(r"(?=.*\d)[!-~]+")  # an id or a score, such as p17 or 0.8
+UNSPACED_PROSE = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]{6}")  # Thai to Chinese
 NUMBER = re.compile(r"\s*[-+]?[\d.,]+\s*")
 SAMPLE = 200  # rows from which a table's layout is worked out
 _HOW_TO_CHOOSE = "pass --source-column and --target-column, each a heading or a number from 1"
@@ -118,7 +119,7 @@ def ends_sentence(cells: Sequence[str]) -> bool:
 
 
 def holds_prose(sample: Sample, column: int) -> bool:
-    return any(" " in text for text in _texts(sample, column))
+    return any(" " in text or UNSPACED_PROSE.search(text) for text in _texts(sample, column))
 
 
 def _present(keys: Collection[str]) -> list[tuple[str, str]]:

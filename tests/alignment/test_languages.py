@@ -169,7 +169,7 @@ def test_emoji_are_compared_by_spelling(aligner, frame):
 def test_the_longest_sides_are_aligned_to_their_ends(aligner):
     source = ("Der Hund schläft im Garten und Donaudampfschifffahrtskapitäne singen Lieder . " * 100).split()
     alignment = aligner.align(source, [*source[:-2], "Balladen", "."])
-    assert (alignment.status, alignment.message) == ("ok", None) 
+    assert (alignment.status, alignment.message) == ("ok", None)
     assert {(k, k) for k in range(998)} <= set(alignment.word_links)
 
 

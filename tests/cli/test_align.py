@@ -264,6 +264,12 @@ def test_parses_spell_out_escapes_and_read_back(cli, options):
     assert list(next(read_forests("parsed")).tokens) == ["a", "\x1b[2Jb", "\x9b2J"]
 
 
+def test_parse_says_that_it_knows_only_english(cli):
+    Path("de.txt").write_text("Die Bienen summen heute nicht, weil es den ganzen Tag regnet.\n")
+    assert "only English" in cli("parse", "de.txt", "--model", "lexical").stderr
+    assert not cli("parse", "s.txt", "--model", "lexical").stderr
+
+
 def test_an_error_keeps_only_the_start_of_an_oversized_side():
     long = "word " * 100_000
     rows = f"{PAIRS}{long}\tword\n{long}\n"

@@ -158,6 +158,7 @@ def test_callers_can_ask_for_more_columns(save, content):
         ("tea\tis ready\ttea is ready\n", "--source-column"),
         ("English text\tSimple English\n" + TSV, "--header or --no-header"),
         ("Links\tRechts\nA cat sat down.\tA cat sat.\nThanks.\tThank you.\n", "--header or --no-header"),
+        ("My corpus\t\n" + TSV, ":1: this could be a title"),
         ("Draft 1\tDraft 2\n" + TSV, "--header or --no-header"),
         (
             "s1,s2,source,target\nA cat.,A dog.,BBC News,no match\n",
@@ -196,7 +197,6 @@ def test_a_wrong_choice_of_column_is_refused(save, columns, message):
 @pytest.mark.parametrize(
     ("content", "warning"),
     [
-        ("My corpus\t\n" + TSV, "if it is a title"),
         (TSV.replace("\n", "\t0.5\n"), "1 is the source, 2 is the target"),
     ],
 )
@@ -209,6 +209,11 @@ def test_a_short_pair_may_come_first(save):
     for first in ("Bees hum\tBees buzz\n", "Yes.\tNo.\n", "Rain\tRain\n"):
         assert len(list(read_pairs(save(first + TSV)))) == 4
     assert len(list(read_pairs(save("big\tlarge\nsmall\tlittle\nquick\tfast\n")))) == 3
+
+
+def test_sentences_need_no_spaces(save):
+    rows = [("政府发布了新的政策", "政府公布了新政策"), ("我们今天去学校。", "我们今天要去上学。")]
+    assert sides(read_pairs(save("".join(f"{s}\t{t}\t0.5\n" for s, t in rows)))) == rows
 
 
 def test_the_user_settles_a_doubt(save, caplog):
