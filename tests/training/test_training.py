@@ -17,6 +17,7 @@ from numforest.datasets.word_corpora import word_corpus
 from numforest.evaluation.metrics import are_right
 from numforest.models.builtin.store import SHIPPED, WEIGHTS_FILE, Config
 from numforest.models.builtin.weights import load_network
+from numforest.models.hub import load_encoder
 from numforest.saving import sole_writer
 from numforest.training import builtin, fit, recipe, triplets
 from numforest.training.calibrate import similarity_curve
@@ -125,14 +126,11 @@ def test_triplet_training_lowers_its_loss_and_gives_a_joint_encoder(tiny_encoder
     options = "--triplets", "--base", tiny_encoder, "--steps", 6, "--learning-rate", 1e-3
     done = train("--phrase-links", PHRASE_PAIRS, *options, "-o", tmp_path / "model")
     assert done.exit_code == 0, done.output
-    before, after = Aligner(tiny_encoder).model, Aligner(tmp_path / "model").model
-    examples = [
-        triplets.example(pair, pair.layers[0], after.vectors.pieces) for pair in read_spade(PHRASE_PAIRS)
-    ]
+    after = Aligner(tmp_path / "model").model.reader
+    encoders = [load_encoder(str(folder))[0] for folder in (tiny_encoder, tmp_path / "model")]
+    examples = [triplets.example(pair, pair.layers[0], after.pieces) for pair in read_spade(PHRASE_PAIRS)]
     with torch.no_grad():
-        losses = [
-            triplets.triplet_loss(model.vectors.encoder, examples, Random(0)) for model in (before, after)
-        ]
+        losses = [triplets.triplet_loss(encoder, examples, Random(0)) for encoder in encoders]
     assert after.joint and losses[1] < losses[0]
     assert all(positive not in negatives for item in examples for _, positive, negatives in item.links)
 
