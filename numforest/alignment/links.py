@@ -17,6 +17,7 @@ PHRASE_LINK = np.dtype(
     ],
     align=True,
 )
+PHRASE_LINK = np.dtype((np.record, PHRASE_LINK))  # Its rows then have attributes without the compiler too.
 PhraseLinks = Any  # an array of PHRASE_LINK, by source start and then longest first
 
 
