@@ -4,6 +4,7 @@ from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from numforest.changes.change import Change
+from numforest.changes.moves import move_runs
 from numforest.text.spans import Link
 
 
@@ -27,6 +28,14 @@ def group_changes(
         joined = frozenset(members).union(*(edit for edit in edits if edit & members))
         edits = [edit for edit in edits if not edit & members] + [joined]
     groups = [Group(edit, []) for edit in edits if not edit <= settled]
+    for run in move_runs(changes):
+        inside = [group for group in groups if group.changes <= run]
+        if len(inside) > 1:  # No piece of it can move alone, but each rewording can be tried in place.
+            reworded = [
+                group for group in inside if any(changes[k].kind == "reworded" for k in group.changes)
+            ]
+            groups = [group for group in groups if group not in inside]
+            groups.append(_parent(inside, None)._replace(parts=reworded))
     for link in sorted(links, key=lambda link: link.source.length + link.target.length):
         if link.source.length + link.target.length == 2:
             continue

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from numforest.changes.aligned import AlignedPair, AlignedSide
 from numforest.changes.change import Change
+from numforest.changes.moves import move_runs
 from numforest.text.spans import Span, shared_start
 
 
@@ -45,8 +46,10 @@ def with_changes(pair: AlignedPair, changes: Sequence[Change], made: Collection[
     """Return the source with the changes at the positions `made`.
 
     If they are all those inside a phrase link, this puts the target's phrase in the place of the source's.
+    Phrases that moved together move only if all are made; otherwise they are reworded where they stand.
     """
-    arriving = {k for k in made if changes[k].target and (changes[k].moved or not changes[k].source)}
+    arriving = {index for index in made if not changes[index].source}
+    arriving.update(index for run in move_runs(changes) if run.issubset(made) for index in run)
     # What is added or moved goes after the last phrase before it in the target that stays in place.
     followers: dict[int, list[Span]] = {}
     anchor = -1

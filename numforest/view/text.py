@@ -1,5 +1,7 @@
 """A pair as text for a terminal: its verdict, its two sentences marked up, and a line for each change."""
 
+from collections.abc import Iterator
+
 from numforest.text.spans import shared_start
 from numforest.view.link_table import link_table
 from numforest.view.records import SIDES, Record
@@ -34,10 +36,38 @@ def render(record: Record, width: int = 100, colour: bool = False, links: bool =
 def pair_lines(record: Record, width: int, colour: bool) -> list[str]:
     """Return the two sentences marked up, and a line for each change that is not a plain copy."""
     lines = _sentences(record, width, colour, bracketed=not colour)
-    for change in record["changes"]:
+    for change in _with_moves_joined(record):
         if _is_shown(change):
             lines += _change_lines(change, width, colour)
     return lines
+
+
+def _with_moves_joined(record: Record) -> Iterator[Record]:
+    """Show a passage that moved with rewordings inside it as one move, and then those rewordings."""
+    runs: list[list[Record]] = []
+    for change in record["changes"]:
+        last = runs[-1][-1] if runs else {"moved": False}
+        if change["moved"] and last["moved"] and all(last[side][1] == change[side][0] for side in SIDES):
+            runs[-1].append(change)
+        else:
+            runs.append([change])
+    offsets = record["source"]["offsets"]
+    for run in runs:
+        if len(run) == 1:
+            yield run[0]
+            continue
+        text = record["source"]["text"][
+            offsets[run[0]["source"][0]][0] : offsets[run[-1]["source"][1] - 1][1]
+        ]
+        yield {"kind": "moved", "source_text": text, "target_text": text, "moved": True, "flags": []}
+        for change in run:
+            if (
+                change["kind"] == "reworded"
+                or change["flags"]
+                or change.get("blamed")
+                or "sentences" in change
+            ):
+                yield change | {"moved": False}
 
 
 def _is_shown(change: Record) -> bool:

@@ -10,6 +10,7 @@ import pytest
 from numforest import Aligner
 from numforest.changes.meaning import judge_pairs
 from numforest.changes.versions import with_changes
+from numforest.view.text import render
 from tests.runs.corpora import sentence_pairs
 
 
@@ -133,3 +134,12 @@ def test_records_hold_relations_only_if_asked(aligner, cli, tmp_path):
     assert json.loads((tmp_path / "out.jsonl").read_text())["changes"][1]["relation"] == "contradicts"
     table = cli("phrases", tmp_path / "out.jsonl", "--relation", "same").stdout
     assert "sharply\tsteeply" in table and "rose" not in table
+
+
+def test_a_clause_that_moves_with_rewordings_is_one_harmless_move(aligner):
+    alignment = aligner.align(
+        "The tenant shall pay the fee within 30 days of the invoice.",
+        "Within 60 days of the invoice, the tenant must pay the charge.",
+    )
+    assert blamed(alignment) == [("30", "60")]
+    assert render(alignment.to_dict()).count("moved") == 1
