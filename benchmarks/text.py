@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from benchmarks.processes import numforest, python
-from benchmarks.simalign_peer import LAYERS
+from benchmarks.simalign_peer import ALL_LAYERS
 from benchmarks.timing import DATA, Row, best_times, print_table
 from numforest import Aligner
 from numforest.alignment.sides import MOST_TOKENS
@@ -30,7 +30,7 @@ def simalign_seconds(encoder: str, pairs: list[tuple[str, str]], threads: int) -
     from simalign import SentenceAligner
 
     torch.set_num_threads(threads)
-    align = SentenceAligner(encoder, matching_methods="a", layer=LAYERS[encoder]).get_word_aligns
+    align = SentenceAligner(encoder, matching_methods="a", layer=ALL_LAYERS[encoder]).get_word_aligns
     align(*SHORT_PAIR)
     return best_times(lambda: [align(*pair) for pair in pairs], rounds=1, warm_up=False)[0]
 

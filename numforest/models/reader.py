@@ -97,9 +97,9 @@ class Reader:
         return pieces[0] == self._word_start and len(pieces) > 1
 
     def _described(self, tokens: list[str], split: Split, states: np.ndarray) -> PieceVectors:
-        blank = np.array(list(map(self._starts_blank, split)))
-        vectors = np.delete(states, _pointers(split)[:-1][blank], axis=0)
-        piece_ptr = _pointers(split) - np.cumsum([0, *blank])
+        blank, piece_ptr = np.array(list(map(self._starts_blank, split))), _pointers(split)
+        vectors = np.delete(states, piece_ptr[:-1][blank], axis=0)
+        piece_ptr[1:] -= blank.cumsum()
         for token in self.pieces.unread(tokens):
             own = vectors[piece_ptr[token] : piece_ptr[token + 1]]
             letter_pairs = np.unpackbits(signatures([tokens[token]])[0, 1:].view(np.uint8))

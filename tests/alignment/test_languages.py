@@ -40,6 +40,7 @@ def test_a_translation_gets_word_and_phrase_links(aligner):
     alignment = aligner.align(ENGLISH, GERMAN)
     assert set(alignment.word_links) - {(5, 4)} == {(0, 0), (1, 1), (2, 2), (3, 3), (4, 4), (6, 5), (7, 6)}
     assert {("The old dog", "Der alte Hund"), ("in the garden", "im Garten")} <= phrases(alignment)
+    assert all(link.compositional for link in alignment.links)
     assert "(NP (DT The) (JJ old) (NN dog))" in alignment.source.brackets
     assert alignment.similarity > 0.7 and alignment.target.overruled == []
     record = alignment.to_dict()

@@ -8,7 +8,7 @@ import pytest
 
 from numforest import Forest, map_forests
 from numforest.models.boxes import LOOSE_DOUBT, closed_boxes
-from numforest.models.multilingual.chart import chart, cohesion, partners, span_pairs
+from numforest.models.multilingual.chart import chart, cohesion, partners, span_pairs, wide_splits
 
 SEEDS = range(40)
 
@@ -99,6 +99,16 @@ def test_two_charts_want_the_tight_closed_spans(seed):
     sources, targets = span_pairs(linked, random_gaps(rng, n), random_gaps(rng, m))
     assert set(map(tuple, sources.tolist())) == {a for a, _ in expected if a[1] - a[0] > 1}
     assert set(map(tuple, targets.tolist())) == {b for _, b in expected}
+
+
+def test_three_siblings_are_carried_over_as_siblings():
+    parse = Forest.from_brackets("(S (NN Fees) (VP (VB rose) (RB then)) (P .))")
+    linked = np.zeros((4, 6), bool)
+    linked[[0, 0, 1, 2, 3], [3, 4, 1, 0, 5]] = True  # Dann stiegen ja die Gebühren .
+    assert (wide := wide_splits(parse, linked)) == {(0, 2, 3, 5, 6)}
+    forest = chart(["w"] * 6, random_gaps(np.random.default_rng(0), 6), partners(parse.spans, linked), wide)
+    splits = [forest.spans[children].tolist() for children, _ in forest.alternatives(forest.root)]
+    assert [[0, 2], [2, 3], [3, 5], [5, 6]] in splits
 
 
 def test_cohesion_follows_its_definition():

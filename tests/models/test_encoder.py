@@ -4,6 +4,7 @@ import torch
 import transformers
 
 from numforest import Aligner, Forest, InputError
+from numforest.models import layers, reader_loading
 
 SOURCE = Forest.from_brackets("(S (NP (DT The) (NN cat)) (VP (VBD dozed)))")
 TARGET = Forest.from_brackets("(S (NP (DT The) (JJ old) (NN dog)) (VP (VBD slept)))")
@@ -64,3 +65,50 @@ def test_pickled_weights_are_refused(tiny_encoder, tmp_path):
     torch.save(encoder.state_dict(), tmp_path / "pytorch_model.bin")
     with pytest.raises(InputError, match="safetensors"):
         Aligner(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("architecture", "joint", "layer"),
+    [("BertForMaskedLM", False, 8), ("BertModel", False, 6), ("BertModel", True, 12)],
+)
+def test_the_default_layer_follows_what_the_encoder_was_trained_for(architecture, joint, layer):
+    assert layers.best_layer(transformers.BertConfig(architectures=[architecture]), joint) == layer
+
+
+@pytest.fixture
+def converting(tmp_path, monkeypatch):
+    """Even a tiny encoder is converted, into an empty cache."""
+    monkeypatch.setattr(reader_loading, "LEAST_BYTES_TO_CONVERT", 0)
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path)
+
+
+def test_the_converted_encoder_agrees_with_torch(tiny_encoder, converting):
+    sentences = [["The", "cat", "dozed"], ["red", "fox"] * 200]
+    fast = reader_loading.load_reader(str(tiny_encoder), 2, None, "cpu")
+    slow = layers.Layer.load(str(tiny_encoder), 2, None, None).reader("cpu")
+    assert fast.graphs and not slow.graphs
+    for found, expected in zip(fast.alone(sentences), slow.alone(sentences), strict=True):
+        np.testing.assert_array_equal(found.piece_ptr, expected.piece_ptr)
+        np.testing.assert_allclose(found.vectors, expected.vectors, atol=0.02)
+
+
+def test_an_encoder_that_does_not_export_runs_in_torch(tiny_encoder, converting, monkeypatch, caplog):
+    def refuse(*arguments):
+        raise RuntimeError("unsupported operator")
+
+    monkeypatch.setattr(layers, "export_graph", refuse)
+    for _ in range(2):
+        reader = reader_loading.load_reader(str(tiny_encoder), 1, None, "cpu")
+        assert next(reader.alone([["the", "cat"]])).vectors.shape == (2, 32)
+    assert caplog.text.count("does not convert") == 1
+
+
+def test_another_language_is_not_given_an_english_parse(tiny_encoder):
+    for joint in (False, True):
+        side = Aligner(tiny_encoder, joint=joint).align(SOURCE, "Der Hund ist alt.").target
+        assert side.language == "de" and set(side.tags) == {"X"}
+
+
+def test_unknown_symbols_are_compared_by_spelling(tiny_encoder):
+    source, target = Forest.flat(["☃", "😀"]), Forest.flat(["😡", "☃"])
+    assert Aligner(tiny_encoder).align(source, target).word_links == [(0, 1)]

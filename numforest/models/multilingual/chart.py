@@ -6,10 +6,15 @@ side can be linked. So the chart keeps those spans, and as few others as complet
 A joint is the place between two tokens, numbered 0 to n. Its gap says how loosely it holds.
 """
 
+from collections.abc import Iterable
+from itertools import accumulate, chain
+
 import numpy as np
 
 from numforest.compiled import kernel
 from numforest.forest import Forest
+
+Joints = tuple[int, ...]  # a split of a span: its start, where each later part starts, and its end
 
 LABEL = "X"
 # Up to this length, every set of wanted spans that do not cross lies in some tree of the chart.
@@ -20,8 +25,8 @@ MOST_SPAN_PAIRS = 100
 TOKEN_COST = 0.02
 
 
-def chart(tokens: list[str], gaps: np.ndarray, wanted: np.ndarray) -> Forest:
-    """Return binary trees over `tokens` that hold the spans `wanted`, int[k, 2].
+def chart(tokens: list[str], gaps: np.ndarray, wanted: np.ndarray, wide: Iterable[Joints] = ()) -> Forest:
+    """Return binary trees over `tokens` that hold the spans `wanted`, int[k, 2], and the splits `wide`.
 
     Splitting a span at its widest gap has log weight 0, and the tree of such splits is always there.
     """
@@ -30,7 +35,10 @@ def chart(tokens: list[str], gaps: np.ndarray, wanted: np.ndarray) -> Forest:
     ranks = 1 + gaps.argsort(stable=True).argsort()  # Equal gaps would make every run between them cohere.
     is_wanted = cohesion(ranks.astype(np.float32)) > 0
     is_wanted[wanted[:, 0], wanted[:, 1]] = True
-    spans, *structure = _binary_splits(_completed(is_wanted, len(tokens) <= MOST_TOKENS_IN_FULL), gaps)
+    is_node = _completed(is_wanted, len(tokens) <= MOST_TOKENS_IN_FULL)
+    wide = sorted(wide, key=lambda joints: (joints[-1] - joints[0], joints))
+    wide_ptr = np.array([0, *accumulate(map(len, wide))], np.int64)
+    spans, *structure = _splits(is_node, gaps, wide_ptr, np.array([*chain(*wide)], np.int64))
     return Forest(tokens, [LABEL] * (len(spans) - 1) + ["ROOT"], spans, *structure)
 
 
@@ -39,6 +47,23 @@ def partners(spans: np.ndarray, linked: np.ndarray) -> np.ndarray:
     starts, ends = _partner_table(linked)
     found = np.column_stack([starts[spans[:, 0], spans[:, 1]], ends[spans[:, 0], spans[:, 1]]])
     return found[found[:, 1] > 0]
+
+
+def wide_splits(forest: Forest, linked: np.ndarray) -> set[Joints]:
+    """Carry the source's alternatives of three or more children over to the target.
+
+    A mapping keeps lowest common ancestors, so it cannot link three siblings within any binary tree.
+    """
+    starts, ends = (table[*forest.spans.T].tolist() for table in _partner_table(linked))
+    starts[forest.root], ends[forest.root] = 0, linked.shape[1]
+    heads = np.arange(forest.n_nodes).repeat(np.diff(forest.edge_ptr))
+    splits = set()
+    for edge in np.flatnonzero(np.diff(forest.child_ptr) > 2).tolist():
+        head, children = heads[edge], forest.children[forest.child_ptr[edge] : forest.child_ptr[edge + 1]]
+        parts = [range(starts[child] + 1, ends[child]) for child in children.tolist() if ends[child]]
+        if ends[head] and len(parts) > 2:  # Words outside these parts stand alone.
+            splits.add(tuple(sorted(set(range(starts[head], ends[head] + 1)).difference(*parts))))
+    return splits
 
 
 def span_pairs(
@@ -119,11 +144,14 @@ def _completed(is_wanted: np.ndarray, in_full: bool) -> np.ndarray:
 
 
 @kernel
-def _binary_splits(
-    is_node: np.ndarray, gaps: np.ndarray
+def _splits(
+    is_node: np.ndarray, gaps: np.ndarray, wide_ptr: np.ndarray, wide_joints: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Return a `Forest`'s arrays: the spans, shortest first, and each way to split one into two others."""
-    n = len(is_node) - 1
+    """Return a `Forest`'s arrays: the spans, shortest first, and each way to split one into two others.
+
+    The wide splits, each a range of `wide_joints`, are added as they are. They come in their spans' order.
+    """
+    n, wide = len(is_node) - 1, 0
     number = np.zeros(is_node.shape, np.int32)
     spans = [(0, 0)][:0]  # Numba takes an empty list's type from such a sample.
     edge_ptr, child_ptr, children, log_weights = [0], [0], [0][:0], [0.0][:0]
@@ -146,5 +174,14 @@ def _binary_splits(
                     children.append(number[joint, end])
                     child_ptr.append(len(children))
                     log_weights.append(gaps[joint] - widest)
+            while wide + 1 < len(wide_ptr):
+                joints = wide_joints[wide_ptr[wide] : wide_ptr[wide + 1]]
+                if joints[0] != start or joints[-1] != end:
+                    break
+                for part in range(len(joints) - 1):
+                    children.append(number[joints[part], joints[part + 1]])
+                child_ptr.append(len(children))
+                log_weights.append(0.0)
+                wide += 1
             edge_ptr.append(len(log_weights))
     return np.array(spans), np.array(edge_ptr), np.array(child_ptr), np.array(children), np.array(log_weights)

@@ -10,8 +10,8 @@ import numpy as np
 from numforest.forest import Forest
 from numforest.models.boxes import closed_boxes
 from numforest.models.interface import Mapper, Model, Scores, ScoringModel, Sentence, Text, unit
-from numforest.models.multilingual.chart import chart, partners, span_pairs
-from numforest.models.multilingual.words import Words, describe_words, link_words
+from numforest.models.multilingual.chart import Joints, chart, partners, span_pairs, wide_splits
+from numforest.models.multilingual.words import Words, WordTables, describe_words, link_words
 from numforest.models.parsing import english_forests
 from numforest.models.reader import PieceVectors, Reader
 from numforest.text.sentences import sentence_spans
@@ -30,6 +30,7 @@ class _Features(NamedTuple):
     words: Words
     weights: np.ndarray
     gaps: np.ndarray | None  # for `chart`, if the sentence has no parse
+    tables: WordTables | None = None  # on a source from `with_charts`: its word links with that target
 
 
 class MultilingualModel(ScoringModel):
@@ -65,18 +66,19 @@ class MultilingualModel(ScoringModel):
         source_gaps, target_gaps = source.features.gaps, target.features.gaps
         if source_gaps is None and target_gaps is None:
             return source, target
-        linked = link_words(source.features.words, target.features.words).linked
+        tables = link_words(source.features.words, target.features.words)
+        source, linked = replace(source, features=source.features._replace(tables=tables)), tables.linked
         if source_gaps is None:
-            return source, _charted(target, partners(source.forest.spans, linked))
+            return source, _charted_like(source.forest, target, linked)
         if target_gaps is None:
-            return _charted(source, partners(target.forest.spans, linked.T.copy())), target
+            return _charted_like(target.forest, source, linked.T.copy()), target
         source_spans, target_spans = span_pairs(linked, source_gaps, target_gaps)
         return _charted(source, source_spans), _charted(target, target_spans)
 
     def score(self, source: Sentence, target: Sentence) -> Scores:
         """Only spans that no word link leaves can be linked, so the mapping keeps every word link."""
         left, right = source.features, target.features
-        probabilities, likeness, linked = link_words(left.words, right.words)
+        probabilities, likeness, linked = left.tables or link_words(left.words, right.words)
         cells, doubts, coverage = closed_boxes(
             linked,
             probabilities,
@@ -93,8 +95,15 @@ class MultilingualModel(ScoringModel):
         return unit(sentence.features.words.pieces.sum(axis=0)) if sentence.tokens else None
 
 
-def _charted(sentence: Sentence, wanted: np.ndarray) -> Sentence:
-    return replace(sentence, forest=chart(sentence.tokens, sentence.features.gaps, wanted), is_chart=True)
+def _charted_like(parse: Forest, sentence: Sentence, linked: np.ndarray) -> Sentence:
+    """`linked` has a row for each token of `parse`."""
+    return _charted(sentence, partners(parse.spans, linked), wide_splits(parse, linked))
+
+
+def _charted(sentence: Sentence, wanted: np.ndarray, wide: Iterable[Joints] = ()) -> Sentence:
+    return replace(
+        sentence, forest=chart(sentence.tokens, sentence.features.gaps, wanted, wide), is_chart=True
+    )
 
 
 def _gaps(text: Text, words: Words) -> np.ndarray:

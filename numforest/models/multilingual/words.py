@@ -78,7 +78,7 @@ def describe_words(tokens: list[str], sentences: Sequence[PieceVectors]) -> Word
         centred_words=_unit_rows(np.add.reduceat(centred, piece_ptr[:-1])),
         piece_ptr=piece_ptr,
         signatures=signatures(tokens),
-        is_word=np.array([any(map(str.isalnum, plain(token))) for token in tokens]),
+        is_word=np.array([token.isalnum() or any(map(str.isalnum, plain(token))) for token in tokens]),
     )
 
 
