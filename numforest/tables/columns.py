@@ -56,6 +56,7 @@ class Plan(NamedTuple):
     columns: Columns
     width: int  # cells in a row, without empty ones at its end
     padded_width: int  # and with them
+    has_prose: bool  # In a list of words, "old" and "new" are a pair.
 
 
 def plan_table(rows: Sequence[Row], layout: Layout, extra: Extra) -> Plan:
@@ -75,7 +76,8 @@ def plan_table(rows: Sequence[Row], layout: Layout, extra: Extra) -> Plan:
     width = min(max([width, *numbers]), max(width, padded_width))
     headings = [*(header.cells if header else ()), *[""] * width][:width]
     sample = [row.cells for row in body if len(row.cells) in (width, padded_width)]
-    return Plan(header, find_columns(headings, sample, layout.columns, extra), width, padded_width)
+    columns = find_columns(headings, sample, layout.columns, extra)
+    return Plan(header, columns, width, padded_width, holds_prose(sample, columns["source"]))
 
 
 def plan_after(row: Row, plan: Plan, layout: Layout, extra: Extra) -> Plan | None:
@@ -87,7 +89,7 @@ def plan_after(row: Row, plan: Plan, layout: Layout, extra: Extra) -> Plan | Non
         return plan
     if old and all(new.count(old[n]) == 1 for n in plan.columns.values()):
         columns = {role: new.index(old[n]) for role, n in plan.columns.items()}
-    elif layout.header is False or not names_sides(cells):
+    elif layout.header is False or not plan.has_prose or not names_sides(cells):
         return None
     else:
         columns = match_headings(cells, [], {}, extra)
@@ -98,7 +100,7 @@ def plan_after(row: Row, plan: Plan, layout: Layout, extra: Extra) -> Plan | Non
             )
         log.warning("Line %d is read as the header of the rows below it.", row.line)
     header = Row(row.line, cells)
-    return Plan(header, columns, header.filled, len(cells))
+    return Plan(header, columns, header.filled, len(cells), plan.has_prose)
 
 
 def _find_header(rows: Sequence[Row], layout: Layout) -> Row | None:

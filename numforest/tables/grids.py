@@ -4,8 +4,9 @@ import logging
 from collections.abc import Iterator
 from itertools import chain, count, islice
 
+from numforest.errors import InputError
 from numforest.tables.columns import Layout, Plan, plan_after, plan_table
-from numforest.tables.headings import SAMPLE, Extra
+from numforest.tables.headings import SAMPLE, Extra, ends_sentence
 from numforest.tables.pair import Pair, checked, faulty
 from numforest.tables.rows import Row
 
@@ -18,7 +19,8 @@ def pairs_of_rows(rows: Iterator[Row], layout: Layout, extra: Extra, separator: 
         return
     plan = plan_table(first_rows, layout, extra)
     above = plan.header.line if plan.header else 0
-    may_be_ragged = separator == "\t" and {"source", "target"} <= layout.columns.keys()
+    are_named = {"source", "target"} <= layout.columns.keys() or (plan.header and plan.width > 3)
+    may_be_ragged = separator == "\t" and are_named
     positions, is_ragged = count(), False
     for row in chain((row for row in first_rows if row.line > above), rows):
         is_brief = len(row.cells[0]) <= _LONGEST_HEADING and max(map(len, row.cells)) <= _LONGEST_HEADING
@@ -37,6 +39,7 @@ def pairs_of_rows(rows: Iterator[Row], layout: Layout, extra: Extra, separator: 
             is_ragged = True
             yield _pair(next(positions), row, plan, extra)
         else:
+            _check_no_header_joined(row, plan)
             yield _misfit(next(positions), row, plan, separator)
 
 
@@ -51,11 +54,22 @@ def _fits(row: Row, plan: Plan) -> bool:
 def _has_other_columns(row: Row, plan: Plan) -> bool:
     """Whether a row differs by whole columns at its end, as the STS benchmark's credits make some do.
 
-    A difference of one cell, or an empty cell, is more likely a stray or lost tab.
+    A difference of one cell, an empty cell or a sentence's end beyond the columns is more likely a stray or lost tab.
     """
     cells = row.cells[: row.filled]
     has_roles = max(plan.columns.values()) < len(cells)
-    return has_roles and abs(len(cells) - plan.width) > 1 and all(cell.strip() for cell in cells)
+    is_whole = all(cell.strip() for cell in cells) and not ends_sentence(cells[plan.width :])
+    return has_roles and is_whole and abs(len(cells) - plan.width) > 1
+
+
+def _check_no_header_joined(row: Row, plan: Plan) -> None:
+    """`cat` joins a header to the row above if that has no line end, and the columns may have changed."""
+    headings = plan.header.cells if plan.header else []
+    tail = row.cells[len(headings) :]
+    if tail and len(tail) == len(headings) - 1 and all(cell.strip() and cell in headings for cell in tail):
+        raise InputError(
+            "a header is joined to the end of this row; put it on a line of its own", line=row.line
+        )
 
 
 def _pair(position: int, row: Row, plan: Plan, extra: Extra) -> Pair:

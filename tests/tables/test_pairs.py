@@ -159,6 +159,7 @@ def test_callers_can_ask_for_more_columns(save, content):
         ("English text\tSimple English\n" + TSV, "--header or --no-header"),
         ("Links\tRechts\nA cat sat down.\tA cat sat.\nThanks.\tThank you.\n", "--header or --no-header"),
         ("My corpus\t\n" + TSV, ":1: this could be a title"),
+        ("source\ttarget\n" + TSV.rstrip() + "target\tsource\n" + TSV, ":4: a header is joined"),
         ("Draft 1\tDraft 2\n" + TSV, "--header or --no-header"),
         (
             "s1,s2,source,target\nA cat.,A dog.,BBC News,no match\n",
@@ -208,7 +209,7 @@ def test_a_likely_reading_is_said(save, caplog, content, warning):
 def test_a_short_pair_may_come_first(save):
     for first in ("Bees hum\tBees buzz\n", "Yes.\tNo.\n", "Rain\tRain\n"):
         assert len(list(read_pairs(save(first + TSV)))) == 4
-    assert len(list(read_pairs(save("big\tlarge\nsmall\tlittle\nquick\tfast\n")))) == 3
+    assert len(list(read_pairs(save("big\tlarge\n" * 30 + "new\told\n")))) == 31
 
 
 def test_sentences_need_no_spaces(save):

@@ -71,19 +71,26 @@ def test_raw_quotes_stay_text(write):
 
 
 def test_the_public_corpora_keep_their_quotes_and_columns(shared):
-    for name, skipped, source in (("msrp/msr_paraphrase_train.txt", 1, 3), ("stsb/sts-dev.csv", 0, 5)):
+    for name, skipped, source in (
+        ("msrp/msr_paraphrase_train.txt", 1, 3),
+        ("stsb/sts-dev.csv", 0, 5),
+        ("stsb/sts-test.csv", 0, 5),
+        ("stsb/sts-train.csv", 0, 5),
+    ):
         lines = (shared / "data" / name).read_text(encoding="utf-8-sig").split("\n")[skipped:-1]
         layout = Layout(columns={"source": str(source + 1), "target": str(source + 2)})
         expected = [tuple(line.split("\t")[source : source + 2]) for line in lines]
         assert sides(read_pairs(shared / "data" / name, layout)) == expected
 
 
-def test_named_columns_are_read_in_rows_that_have_further_ones(write):
+@pytest.mark.parametrize("header", ["", "genre\tscore\tsentence1\tsentence2\n"])
+def test_named_columns_are_read_in_rows_that_have_further_ones(write, header):
     row = "news\t4.5\tA cat sat.\tA dog ran."
-    path = write(f"{row}\n{row}\n{row}\tsite.org\tCC-BY\nnews\t4.5\tA cat\tsat.\tA dog ran.\n", "sts.csv")
-    *good, stray = read_pairs(path, Layout(columns={"source": "3", "target": "4"}))
-    assert sides(good) == PLAIN * 3
-    assert "found 5" in stray.problem
+    rows = [row, row, row, f"{row}\tsite.org\tCC-BY", row.replace(" ", "\t", 1), row.replace(" ", "\t", 2)]
+    layout = Layout() if header else Layout(columns={"source": "3", "target": "4"})
+    *good, one_stray, two_strays = read_pairs(write(header + "\n".join(rows), "sts.csv"), layout)
+    assert sides(good) == PLAIN * 4
+    assert "found 5" in one_stray.problem and "found 6" in two_strays.problem
 
 
 @pytest.mark.parametrize("separator", [" ", "\t", ","])
