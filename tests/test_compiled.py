@@ -1,3 +1,4 @@
+import gc
 import importlib
 import os
 import signal
@@ -13,7 +14,7 @@ SOURCE = "from numforest.compiled import kernel\n\n@kernel\ndef double(n):\n    
 # Charts and wide nodes take the kernel through every vector operation.
 MAPPINGS = """
 import numpy as np
-from numforest import Forest, map_forests
+from numforest import Aligner, Forest, map_forests
 
 random = np.random.default_rng(0)
 trees = ["(S (A a b) (B c (C d e)))", "(S (A a (D b c)) (C d e))", "(S a b c d e)"]
@@ -24,6 +25,8 @@ for source in forests:
             costs = (random.integers(0, 64, (source.n_nodes, target.n_nodes)) / 64).astype(dtype)
             mapping = map_forests(source, target, costs, 0.25)
             print(mapping.cost, mapping.links.tolist())
+alignment = Aligner("lexical").align("Snow fell, and the shops shut.", "The shops shut as snow fell.")
+print([link[:2] for link in alignment.links], alignment.word_links, alignment.changes[0].kind)
 """
 
 
@@ -50,6 +53,7 @@ def test_an_interrupt_inside_a_kernel_stays_an_interrupt():
     aligner = Aligner("lexical", threads=1)
     aligner.align("a b", "a c")
     handler = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    gc.disable()  # Python drops an interrupt that lands in a callback of the collector.
     try:
         for delay in np.random.default_rng(0).uniform(0.0005, 0.002, 200):
             with pytest.raises(KeyboardInterrupt):
@@ -57,6 +61,7 @@ def test_an_interrupt_inside_a_kernel_stays_an_interrupt():
                 for _ in range(10_000):
                     aligner.align("The cat sat on the mat", "A cat sat on a rug")
     finally:
+        gc.enable()
         signal.signal(signal.SIGALRM, handler)
 
 

@@ -54,12 +54,14 @@ def _fits(row: Row, plan: Plan) -> bool:
 def _has_other_columns(row: Row, plan: Plan) -> bool:
     """Whether a row differs by whole columns at its end, as the STS benchmark's credits make some do.
 
-    A difference of one cell, an empty cell or a sentence's end beyond the columns is more likely a stray or lost tab.
+    A difference of one cell, an empty cell or a side that ends further on means a stray or lost tab.
     """
     cells = row.cells[: row.filled]
-    has_roles = max(plan.columns.values()) < len(cells)
-    is_whole = all(cell.strip() for cell in cells) and not ends_sentence(cells[plan.width :])
-    return has_roles and is_whole and abs(len(cells) - plan.width) > 1
+    if max(plan.columns.values()) >= len(cells) or abs(len(cells) - plan.width) < 2:
+        return False
+    are_whole = all(ends_sentence([cells[plan.columns[role]]]) for role in ("source", "target"))
+    is_cut = len(cells) > plan.width and cells[-1].endswith((".", "?", "!")) and not are_whole
+    return not is_cut and all(cell.strip() for cell in cells)
 
 
 def _check_no_header_joined(row: Row, plan: Plan) -> None:
