@@ -28,4 +28,5 @@ def diagonal(scores: Scores) -> Scores:
         link_costs=np.where(nodes, scores.link_costs, np.float32(np.inf)),
         word_scores=scores.word_scores * words,
         proposed=words & (scores.source_weights > 0),
+        target_weights=scores.source_weights,  # A joint encoder weighs the two copies differently.
     )

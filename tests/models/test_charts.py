@@ -105,7 +105,8 @@ def test_three_siblings_are_carried_over_as_siblings():
     parse = Forest.from_brackets("(S (NN Fees) (VP (VB rose) (RB then)) (P .))")
     linked = np.zeros((4, 6), bool)
     linked[[0, 0, 1, 2, 3], [3, 4, 1, 0, 5]] = True  # Dann stiegen ja die Gebühren .
-    assert (wide := wide_splits(parse, linked)) == {(0, 2, 3, 5, 6)}
+    wide = wide_splits(parse, linked)
+    assert wide == {(0, 2, 3, 5, 6)}
     forest = chart(["w"] * 6, random_gaps(np.random.default_rng(0), 6), partners(parse.spans, linked), wide)
     splits = [forest.spans[children].tolist() for children, _ in forest.alternatives(forest.root)]
     assert [[0, 2], [2, 3], [3, 5], [5, 6]] in splits
