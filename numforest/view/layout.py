@@ -11,7 +11,7 @@ from typing import NamedTuple
 from numforest.text.spans import Span
 from numforest.view.direction import reading_directions, runs_right_to_left, visual_order
 from numforest.view.figure import Band, Node, plan_figure
-from numforest.view.records import SIDES, Record
+from numforest.view.records import Record
 from numforest.view.widths import text_width
 
 Extent = tuple[int, int]  # Pixels, from and to.
@@ -45,6 +45,8 @@ class Tree:
     along: list[int]  # For each node, the middle of its label. A word lies in line with its node.
     across: list[int]
     widths: list[int]  # Of each node's label.
+    length: int  # Along.
+    depth: int  # Across.
 
     def move(self, along: int, across: int, direction: int) -> None:
         """Take a tree that grows from (0, 0) to its place. A direction of -1 turns it to grow backwards."""
@@ -64,25 +66,24 @@ class Layout(NamedTuple):
 
 def lay_out(record: Record, compact: bool = False) -> Layout:
     """Place two trees with their words facing, and leave room between them for the ribbons."""
-    *nodes, bands = plan_figure(record)
-    margin = (COMPACT if compact else WIDE).margin
-    spans = [band.source for band in bands], [band.target for band in bands]
-    grow = _stacked_tree if compact else _wide_tree
-    (source, source_length, source_depth), (target, target_length, target_depth) = map(
-        grow, (record[side] for side in SIDES), nodes, spans
-    )
-    length = max(source_length, target_length) + 2 * margin
-    source_start, target_start = (length - source_length) // 2, (length - target_length) // 2
-    slants = (
+    source_nodes, target_nodes, bands = plan_figure(record)
+    grow, margin = (_stacked_tree, COMPACT.margin) if compact else (_wide_tree, WIDE.margin)
+    source = grow(record["source"], source_nodes, [band.source for band in bands])
+    target = grow(record["target"], target_nodes, [band.target for band in bands])
+    length = max(source.length, target.length) + 2 * margin
+    source_start, target_start = (length - source.length) // 2, (length - target.length) // 2
+
+    # The more that a ribbon slants, the more room it needs.
+    slants = [
         abs(source_start + above[0][0] - target_start - below[0][0])
         for above, below in zip(source.boxes, target.boxes, strict=True)
         if above and below
-    )
+    ]
     slant = max(slants, default=0)
     between = min(36 + slant // 10, 70) if compact else min(56 + slant // 7, 220)
-    source.move(source_start, margin + source_depth, direction=-1)
-    target.move(target_start, margin + source_depth + between, direction=1)
-    return Layout(source, target, bands, length, source_depth + between + target_depth + 2 * margin)
+    source.move(source_start, margin + source.depth, direction=-1)
+    target.move(target_start, margin + source.depth + between, direction=1)
+    return Layout(source, target, bands, length, source.depth + between + target.depth + 2 * margin)
 
 
 def _label_widths(nodes: list[Node], sizes: Sizes) -> list[int]:
@@ -90,8 +91,8 @@ def _label_widths(nodes: list[Node], sizes: Sizes) -> list[int]:
     return [text_width(node.caption, font) + padding for node in nodes]
 
 
-def _wide_tree(side: Record, nodes: list[Node], spans: list[Span | None]) -> tuple[Tree, int, int]:
-    """Return a tree whose words stand in a row as a reader sees them, then its length and its depth."""
+def _wide_tree(side: Record, nodes: list[Node], spans: list[Span | None]) -> Tree:
+    """Return a tree whose words stand in a row as a reader sees them."""
     right_to_left = runs_right_to_left(side["text"])
     directions = reading_directions(side["tokens"], right_to_left)
     labels = _label_widths(nodes, WIDE)
@@ -104,12 +105,12 @@ def _wide_tree(side: Record, nodes: list[Node], spans: list[Span | None]) -> tup
     lowest = WIDE.word_height + WIDE.gap + WIDE.label_height // 2
     across = [lowest + node.height * _LEVEL_HEIGHT for node in nodes]
     depth = across[-1] + WIDE.label_height // 2 if nodes else 0
-    tree = Tree(nodes, directions, boxes, (0, WIDE.word_height), _centres(nodes, middles), across, labels)
-    return tree, length, depth
+    along = _centres(nodes, middles)
+    return Tree(nodes, directions, boxes, (0, WIDE.word_height), along, across, labels, length, depth)
 
 
-def _stacked_tree(side: Record, nodes: list[Node], spans: list[Span | None]) -> tuple[Tree, int, int]:
-    """Return a tree whose words stand in a column and have no labels, then its length and its depth."""
+def _stacked_tree(side: Record, nodes: list[Node], spans: list[Span | None]) -> Tree:
+    """Return a tree whose words stand in a column and have no labels."""
     tokens = side["tokens"]
     directions = reading_directions(tokens, runs_right_to_left(side["text"]))
     column = max((text_width(token, COMPACT.word_font) for token in tokens), default=0) + 2 * COMPACT.padding
@@ -131,7 +132,7 @@ def _stacked_tree(side: Record, nodes: list[Node], spans: list[Span | None]) -> 
         reach[top:bottom] = [place] * (bottom - top)
         reach[label] = [place + half] * (label.stop - label.start)
         across.append(place)
-    return Tree(nodes, directions, boxes, (0, column), along, across, labels), length, max(reach, default=0)
+    return Tree(nodes, directions, boxes, (0, column), along, across, labels, length, max(reach, default=0))
 
 
 def _line_up(
