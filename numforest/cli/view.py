@@ -29,7 +29,7 @@ def command(results: str, pair: str | None, compact: bool, output: str) -> None:
     format = choose_format(output, None, _FORMATS, "html")
     if compact and format != "svg":
         raise click.UsageError("--compact is for a picture; end the name after -o in .svg")
-    with open_output(output, [results]) as stream, saved_results(results) as records:
+    with open_output(output, [results]) as stream, saved_results(results, documents=True) as records:
         records = (record for record in records if pair in (None, record["id"]))
         first = next(records, None)
         if first is None:

@@ -15,9 +15,10 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from numforest import __version__
+from numforest.formats.document_results import VERDICTS
 from numforest.view.figure import PALETTE
 from numforest.view.layout import WIDE
-from numforest.view.page_check import VERDICTS, check_items
+from numforest.view.page_check import check_items
 from numforest.view.page_diff import diff_items
 from numforest.view.page_items import Item
 from numforest.view.page_pairs import pair_item

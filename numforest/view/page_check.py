@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from numforest.formats.document_results import VERDICTS
+from numforest.text.spans import Span
 from numforest.view.page_items import Item, direction_of, document_item
 from numforest.view.records import Record
-
-VERDICTS = ("contradicted", "unsupported", "supported")
 
 
 def check_items(record: Record, prefix: str) -> Iterator[Item]:
@@ -51,15 +51,12 @@ def _with_direction(sentence: Record) -> Record:
 
 
 def _doubts(claim: Record, source_texts: list[str]) -> Iterator[dict[str, Any]]:
-    """Yield the flagged changes of a claim that is not supported, in the form of its `backing`.
-
-    A claim may leave out details of its evidence, so of the dropped words only a negation is shown.
-    """
+    """Yield the flagged changes that tell why a claim is not supported, in the form of its `backing`."""
     alignment = claim["alignment"]
     if claim["verdict"] == "supported" or not alignment:
         return
     for change in alignment["changes"]:
-        if "negation" not in change["flags"] and not (change["flags"] and change["target"]):
+        if not _is_telling(change, claim):
             continue
         doubt = {"flags": change["flags"]}
         if change["target"]:
@@ -75,5 +72,15 @@ def _doubts(claim: Record, source_texts: list[str]) -> Iterator[dict[str, Any]]:
         yield doubt
 
 
-def _characters(side: Record, words: list[int]) -> tuple[int, int]:
-    return side["offsets"][words[0]][0], side["offsets"][words[1] - 1][1]
+def _is_telling(change: Record, claim: Record) -> bool:
+    """A claim may omit and respell details. So a flag must lie on unbacked words, or be one that needs none."""
+    if {"negation", "swap"} & set(change["flags"]):
+        return True
+    if not change["flags"] or change["kind"] not in ("reworded", "added"):
+        return False
+    words = _characters(claim["alignment"]["target"], change["target"])
+    return any(words.overlaps(Span(*span)) for span in claim["unsupported"])
+
+
+def _characters(side: Record, words: list[int]) -> Span:
+    return Span(side["offsets"][words[0]][0], side["offsets"][words[1] - 1][1])

@@ -73,6 +73,7 @@ def _traits(group: Record) -> set[str]:
     facts = {
         group["kind"]: group["kind"] != "copied",
         group["relation"]: group["kind"] == "reworded" and group["relation"],
+        "unjudged": group["alignment"] and group["alignment"].get("unjudged"),
         "moved": group["moved"],
         "renumbered": group["renumbered"],
         "split": 0 < n_old < n_new,
@@ -136,7 +137,7 @@ def _row(record: Record, group: Record, id: str, traits: set[str]) -> Item:
         "starts": [list(accumulate(len(one["text"]) + 1 for one in sentences[:-1])) for sentences in sides],
     }
     if alignment := group["alignment"]:
-        detail |= present(alignment, "confidence", "message") | present(group, "relation")
+        detail |= present(alignment, "confidence", "message", "unjudged") | present(group, "relation")
         if alignment["status"] != "error":
             texts = [alignment[side]["text"] for side in SIDES]
             detail["alignment"] = pack_alignment(alignment)

@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 from numforest.cli import main
 from numforest.view.svg import draw
+from tests.view.documents import terms_of_sale
 from tests.view.records import failed, painter, word_for_word
 
 
@@ -54,6 +55,12 @@ def test_one_pair_as_svg(run, tmp_path):
     assert "no pair has the id 'c'" in run("view", records, "--pair", "c").stderr
     assert run("view", records, "--pair", "b", "-o", "pair.svg").exit_code == 0
     assert ">buzz</text>" in (tmp_path / "pair.svg").read_text()
+
+
+def test_saved_documents_are_shown_and_their_rewordings_counted(run):
+    assert "Disputes go to Leeds" in run("view", [terms_of_sale()]).stdout
+    assert "Fees\tCharges\t1" in run("phrases", [terms_of_sale()]).stdout
+    assert "not a diff; write a page" in run("view", [terms_of_sale()], "-o", "pair.svg").stderr
 
 
 def test_the_compact_picture(run, tmp_path):

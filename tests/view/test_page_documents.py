@@ -1,5 +1,6 @@
 """A diff and a check on the page, driven in headless Chromium."""
 
+from numforest import Aligner, check, diff
 from tests.view.documents import checked_summary, diff_record, document, terms_of_sale
 from tests.view.records import ATTACK, painter
 from tests.view.test_page import PHONE, texts
@@ -121,3 +122,16 @@ def test_documents_are_never_markup(show):
     page = show([changed, checked])
     assert ATTACK in texts(page, ".source") and ATTACK in texts(page, "#source span")
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 3)
+
+
+def test_the_results_of_diff_and_check_are_shown(show):
+    aligner = Aligner(model="lexical")
+    old, new = "Bees hum. The fee is 5 pounds a month.", "Bees hum. The fee is 15 pounds a month."
+    page = show(
+        [diff(old, new, meaning=False, aligner=aligner).to_dict(), check(old, old, aligner=aligner).to_dict()]
+    )
+    assert texts(page, ".group .weighty") == ["5", "15"]
+    assert (texts(page, ".claim .badge"), texts(page, "#source .evidence")) == (
+        ["supported"] * 2,
+        ["Bees hum."],
+    )

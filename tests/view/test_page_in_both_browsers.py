@@ -135,6 +135,9 @@ def test_a_link_opens_at_its_change_and_a_move_leads_to_its_other_end(visit):
 def test_a_link_opens_at_its_claim(visit):
     page = visit([checked_summary()], at="#2")
     assert texts(page, "#source .evidence") == ["The farm is old", "It has 40 cows"]
+    assert (
+        page.evaluate("() => document.querySelector('#source .evidence').getBoundingClientRect().top") < 700
+    )
 
 
 @pytest.mark.parametrize("sentence", MIXED_DIRECTIONS)

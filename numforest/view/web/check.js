@@ -6,12 +6,18 @@ let shownSources = null; // The document whose sources are beside the list.
 /** A document's source sentences in one list, as `evidence` numbers them. */
 function sourceSentences(heading) {
   heading.sentences ??= detailOf(heading).sources.flatMap((source, _, sources) => (
-    source.sentences.map((sentence) => ({ ...sentence, source, named: sources.length > 1 }))
+    source.sentences.map((sentence, number) => ({ ...sentence, source, number, named: sources.length > 1 }))
   ));
   return heading.sentences;
 }
 
-const placeOf = ({ source, place, named }) => [...(named ? [quoted(source.name), ", "] : []), `${source.countedIn} ${place}`];
+/** Such as "notes.txt, line 3, sentence 2", less the parts that are not needed to tell it from others. */
+function placeOf({ source, place, number, named }) {
+  let first = number;
+  while (source.sentences[first - 1]?.place === place) first--;
+  const within = first < number ? `, sentence ${number - first + 1}` : "";
+  return [...(named ? [quoted(source.name), ", "] : []), `${source.countedIn} ${place}${within}`];
+}
 
 function readClaim(item) {
   const claim = detailOf(item);

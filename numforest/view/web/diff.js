@@ -122,6 +122,7 @@ function groupNotes(item, group, alignment) {
   if (item.traits.includes("split")) note("shape", `split in ${after}`);
   if (item.traits.includes("merged")) note("shape", `${before} sentences merged`);
   if (item.traits.includes("renumbered")) note("shape", "renumbered ", quoted(group.labels[SOURCE] || "none"), " → ", quoted(group.labels[TARGET] || "none"));
+  if (group.unjudged) note("bare", Object.assign(element("span", "badge unjudged", "not judged"), { title: group.unjudged }));
   if (group.message) notes.append(chip("note", quoted(group.message)));
   if (alignment) notes.append(...chipsOf(alignment));
   return notes;
