@@ -73,7 +73,7 @@ def _doubts(claim: Record, source_texts: list[str]) -> Iterator[dict[str, Any]]:
 
 
 def _is_telling(change: Record, claim: Record) -> bool:
-    """A claim may omit and respell details. So a flag must lie on unbacked words, or be one that needs none."""
+    """A claim may omit and respell details, so most flags count only on words that nothing backs."""
     if {"negation", "swap"} & set(change["flags"]):
         return True
     if not change["flags"] or change["kind"] not in ("reworded", "added"):
