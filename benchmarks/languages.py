@@ -48,11 +48,12 @@ def corpus_rows(aligner: Aligner) -> Iterator[Row]:
     many, loop = best_times(
         lambda: finished(aligner.align_many(pairs)),
         lambda: finished(aligner.align(*pair) for pair in pairs),
-        rounds=3,
+        rounds=2,
     )
     peer = simalign_seconds(MULTILINGUAL_BERT, pairs, aligner.threads)
-    yield Row(f"raw text, {len(pairs)} pairs, `align_many`", many, peer, "SimAlign", faster=15)
-    yield Row(f"raw text, {len(pairs)} pairs, `align` in a loop", loop, peer, "SimAlign")
+    size = f"raw text, {len(pairs)} pairs, threads: {aligner.threads}"
+    yield Row(f"{size}, `align_many`", many, peer, "SimAlign", faster=15)
+    yield Row(f"{size}, `align` in a loop", loop, peer, "SimAlign")
 
 
 def shell_rows() -> Iterator[Row]:
@@ -72,9 +73,8 @@ def shell_rows() -> Iterator[Row]:
 
 
 def main() -> None:
-    aligner = Aligner()
-    rows = [*corpus_rows(aligner), *shell_rows()]
-    print_table(f"Translations: XL-WA test, {aligner.threads} threads each", rows)
+    rows = [*corpus_rows(Aligner()), *corpus_rows(Aligner(threads=1)), *shell_rows()]
+    print_table("Translations: XL-WA test, as many threads for each system", rows)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ import numpy as np
 
 from numforest import __version__
 from numforest.alignment.assembly import ScoredPair, assemble
-from numforest.alignment.objects import is_spacy_text
+from numforest.alignment.objects import is_nltk_tree, is_spacy_text
 from numforest.alignment.preparing import Checked, on_threads, prepared, prepared_pairs
 from numforest.alignment.result import Alignment
 from numforest.alignment.routing import Router
@@ -110,7 +110,7 @@ class Aligner:
 
     def prepare(self, sides: Iterable[SideInput | Text]) -> list[Sentence]:
         """Encode and parse sentences once, to align each many times."""
-        if isinstance(sides, str):
+        if isinstance(sides, str) or is_spacy_text(sides) or is_nltk_tree(sides):
             raise InputError("prepare takes a list of sentences; put a single one in a list")
         checked = [self.check(side) for side in sides]
         return list(self._by_model(prepared, checked, list(map(self._model_for, checked))))

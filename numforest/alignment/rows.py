@@ -39,6 +39,8 @@ def _rows(table: Any) -> Iterator[Any]:
         return (dict(zip(headings, row, strict=True)) for row in table.itertuples(index=False, name=None))
     if hasattr(table, "iter_rows"):  # Polars
         return table.iter_rows(named=True)
+    if hasattr(table, "to_batches"):  # Arrow
+        return chain.from_iterable(batch.to_pylist() for batch in table.to_batches(SAMPLE))
     if isinstance(table, Mapping):  # whole columns, as in a batch of `datasets`
         return _rows_of_columns(table)
     if isinstance(table, str | bytes) or not (isinstance(table, Iterable) or hasattr(table, "__getitem__")):

@@ -20,6 +20,7 @@ UNDETERMINED = "und"  # not English, and none of the languages that ELD knows
 _STRETCH, _MOST_STRETCHES = 330, 40
 # Below this score, the best language is only the nearest of those that ELD knows.
 _KNOWN = 0.7
+_KNOWN_SCRIPT = 0.3  # and below this one, it does not even share the script
 
 _LATIN = r"A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02af\u1e00-\u1eff"
 _LATIN_WORD = re.compile(rf"[{_LATIN}][{_LATIN}\u0300-\u036f]*(?:['’][{_LATIN}]+)*")
@@ -83,7 +84,8 @@ def _identify_stretch(text: str) -> str:
     latin, others = _LATIN_WORD.findall(prose), _OTHER_WORD.findall(prose)
     # Names keep their Latin letters in any language, so they say nothing.
     if len(others) > sum(map(str.islower, latin)) and 3 * len(others) >= len(latin):
-        return _guess(_LATIN_OR_INVALID.sub(" ", prose)).language
+        language, score, _ = _guess(_LATIN_OR_INVALID.sub(" ", prose))
+        return language if score >= _KNOWN_SCRIPT else UNDETERMINED
     return _identify_latin(latin)
 
 

@@ -79,6 +79,19 @@ def test_unrelated_sentences_share_no_words(aligner, source):
     assert not [i for i, _ in alignment.word_links if alignment.source.tokens[i].isalpha()]
 
 
+def test_a_word_added_beside_a_copy_is_added(aligner):
+    alignment = aligner.align(
+        "Die Miete ist am Monatsanfang fällig.", "Die Miete ist spätestens am Monatsanfang fällig."
+    )
+    assert [(c.kind, c.target) for c in alignment.changes if c.kind != "copied"] == [("added", (3, 4))]
+
+
+def test_repeated_words_follow_their_moved_clause(aligner):
+    tenant, owner = "Mieter zahlt die Miete", "Vermieter zahlt die Steuer"
+    alignment = aligner.align(f"Der {tenant}, und der {owner}.", f"Der {owner}, und der {tenant}.")
+    assert {(1, 8), (2, 9), (3, 10), (4, 11)} <= set(alignment.word_links)
+
+
 def test_a_sentence_is_its_own_copy(aligner):
     alignment = aligner.align(*[GERMAN + " Sehr sehr gut."] * 2)
     assert alignment.similarity == pytest.approx(1) and {change.kind for change in alignment.changes} == {

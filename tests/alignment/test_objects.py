@@ -31,6 +31,8 @@ def test_a_spacy_doc_or_span_keeps_its_tokens_and_offsets(aligner):
         assert found.offsets == [(t.idx - side[0].idx, t.idx - side[0].idx + len(t)) for t in side]
         assert Forest.from_brackets(found.brackets).tokens == found.tokens
     assert aligner.align(doc, "I").word_links == [(3, 0)]
+    with pytest.raises(InputError, match="put a single one in a list"):
+        aligner.prepare(doc)
     assert aligner.align(doc[:0], "I").word_links == []
 
 
@@ -62,6 +64,7 @@ def test_an_nltk_tree_is_read_as_its_brackets(aligner):
         lambda: ({"hypothesis": target, "premise": source, "label": 0} for source, target in PAIRS),
         lambda: [{"translation": {"en": source, "fr": target}} for source, target in PAIRS],
         lambda: {"target": TARGETS, "source": SOURCES},
+        lambda: pytest.importorskip("pyarrow").table({"target": TARGETS, "source": SOURCES}),
         lambda: np.array(PAIRS),
         lambda: list(np.array(PAIRS, object)),
         lambda: np.rec.fromarrays([TARGETS, SOURCES], names="tgt,src"),

@@ -27,6 +27,7 @@ ENGLISH = "The fees rose in May, and nobody had warned the customers. "
         ("hi", "बिल्ली सो रही है"),
         ("th", "แมวกำลังนอน"),
         ("und", "ឆ្មាកំពុងដេក"),
+        ("und", "ཞི་མི་གཉིད་ལོག"),
         ("und", "Ninapenda kusoma vitabu kila siku."),
     ],
 )

@@ -66,7 +66,7 @@ class MultilingualModel(ScoringModel):
         source_gaps, target_gaps = source.features.gaps, target.features.gaps
         if source_gaps is None and target_gaps is None:
             return source, target
-        tables = link_words(source.features.words, target.features.words)
+        tables = _word_tables(source, target)
         source, linked = replace(source, features=source.features._replace(tables=tables)), tables.linked
         if source_gaps is None:
             return source, _charted_like(source.forest, target, linked)
@@ -78,7 +78,7 @@ class MultilingualModel(ScoringModel):
     def score(self, source: Sentence, target: Sentence) -> Scores:
         """Only spans that no word link leaves can be linked, so the mapping keeps every word link."""
         left, right = source.features, target.features
-        probabilities, likeness, linked = left.tables or link_words(left.words, right.words)
+        probabilities, likeness, linked = left.tables or _word_tables(source, target)
         cells, doubts, coverage = closed_boxes(
             linked,
             probabilities,
@@ -93,6 +93,10 @@ class MultilingualModel(ScoringModel):
 
     def vector(self, sentence: Sentence) -> np.ndarray | None:
         return unit(sentence.features.words.pieces.sum(axis=0)) if sentence.tokens else None
+
+
+def _word_tables(source: Sentence, target: Sentence) -> WordTables:
+    return link_words(source.features.words, target.features.words, source.language == target.language)
 
 
 def _charted_like(parse: Forest, sentence: Sentence, linked: np.ndarray) -> Sentence:

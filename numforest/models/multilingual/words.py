@@ -1,6 +1,7 @@
 """Word links from the vectors of a pretrained encoder's word pieces.
 
-Nothing here is trained. The settings were chosen on XL-WA dev, and none depends on a language or a script.
+Nothing here is trained. The settings were chosen on XL-WA dev and, for pairs in one language, on MTRef and
+Wiki dev. None depends on a language or a script.
 """
 
 from collections.abc import Sequence
@@ -16,7 +17,7 @@ MOST_PIECES = 3000
 
 # Two pieces match by their cosine, their whole words' cosine, and their words' spelling.
 WORD_SHARE, SPELLING_BONUS = 0.35, 0.1
-RUN_BONUS = 0.1  # Of a repeated word's copies, this picks the one in the longest copied run.
+RUN_BONUS = 0.2  # Of a repeated word's copies, this picks the one in the longest copied run.
 # The softmax multiplies matches by the first. The second is the match of "no partner".
 SHARPNESS, NO_PARTNER = 14.0, 0.2
 # A link makes links near it likelier: the bonus for each step (source, target), and for its opposite.
@@ -82,7 +83,7 @@ def describe_words(tokens: list[str], sentences: Sequence[PieceVectors]) -> Word
     )
 
 
-def link_words(source: Words, target: Words) -> WordTables:
+def link_words(source: Words, target: Words, same_language: bool) -> WordTables:
     """Link two words when a piece of each prefers the other's, so that a compound gets several links."""
     spelling = compare_spelling(source.signatures, target.signatures)
     cosines = _best_of_pieces(source.pieces @ target.pieces.T, source, target)
@@ -98,9 +99,12 @@ def link_words(source: Words, target: Words) -> WordTables:
     possible &= source.is_word[:, None] == target.is_word
     possible &= (source.signatures[:, :1] != 0) & (target.signatures[:, 0] != 0)  # Both print.
     linked = possible & (probabilities > LEAST_PROBABILITY)
-    joining = _joining(linked, probabilities) | _joining(linked.T, probabilities.T).T
+    if same_language:
+        linked = _copies_alone(linked, probabilities, spelling[SAME] > 0)
+    else:
+        linked |= possible & (_joining(linked, probabilities) | _joining(linked.T, probabilities.T).T)
     likeness = ((cosines - UNLIKE) / (ALIKE_IN_FULL - UNLIKE)).clip(spelling[SAME], 1)
-    return WordTables(probabilities * possible, likeness, linked | (joining & possible))
+    return WordTables(probabilities * possible, likeness, linked)
 
 
 def _probabilities(
@@ -130,6 +134,14 @@ def _support(probabilities: np.ndarray) -> np.ndarray:
         after, before = framed[2 + down :, 2 + across :], framed[2 - down :, 2 - across :]
         support += bonus * (after[:n, :m] + before[:n, :m])
     return support
+
+
+def _copies_alone(linked: np.ndarray, probabilities: np.ndarray, same: np.ndarray) -> np.ndarray:
+    """A copied word keeps no other link, which would hide that the word beside it was added or dropped."""
+    is_best = probabilities.argmax(axis=0) == np.arange(len(linked))[:, None]
+    is_best &= probabilities.argmax(axis=1)[:, None] == np.arange(linked.shape[1])
+    copies = linked & same & is_best
+    return copies | (linked & ~copies.any(axis=0) & ~copies.any(axis=1, keepdims=True))
 
 
 def _joining(linked: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
