@@ -33,6 +33,7 @@ _OTHER_WORD = re.compile(
 )
 _LATIN_OR_INVALID = re.compile(rf"[{_LATIN}\0\ud800-\udfff]+")
 _CODE_OR_ADDRESS = re.compile(r"[_\\@=]|://|[A-Za-z]\d|[a-z][.(][a-z]|/.*/", re.ASCII)
+_NAME = re.compile(r"(?<!^)N(?:s{0,2}N)*")  # over words' shapes; the first has a capital in any case
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{2,8})*")
 
 
@@ -86,10 +87,10 @@ def _identify_stretch(text: str) -> str:
     if len(others) > sum(map(str.islower, latin)) and 3 * len(others) >= len(latin):
         language, score, _ = _guess(_LATIN_OR_INVALID.sub(" ", prose))
         return language if score >= _KNOWN_SCRIPT else UNDETERMINED
-    return _identify_latin(latin)
+    return _identify_latin(latin, is_list=3 * prose.count(",") > len(latin))
 
 
-def _identify_latin(words: list[str]) -> str:
+def _identify_latin(words: list[str], is_list: bool) -> str:
     """The fewer common words there are, the higher another language must score, and the further ahead."""
     if len(set(map(str.lower, words))) < 2:
         return ENGLISH
@@ -104,12 +105,20 @@ def _identify_latin(words: list[str]) -> str:
         least_score, least_lead = 0.9, 0.2
     language, score, english_score = _guess(" ".join(words))
     wins = score >= least_score and score - english_score >= least_lead
-    if not (wins or (len(common) > 3 and english_score < 0.6 * score)):
+    # A language that ELD lacks scores low everywhere, but so does a handful or a list of technical terms.
+    is_prose = len(common) > (3 if score > 0.6 else 6) and not is_list
+    if not (wins or (is_prose and english_score < 0.6 * score)):
         return ENGLISH
-    without_names = _guess(" ".join([words[0], *filter(str.islower, words[1:])]))
-    if without_names.language == ENGLISH:
+    if _guess(" ".join(_without_names(words))).language == ENGLISH:
         return ENGLISH
     return language if score >= _KNOWN else UNDETERMINED
+
+
+def _without_names(words: list[str]) -> list[str]:
+    """Leave out capitalised words, and short ones between them, as in "Jean de La Fontaine"."""
+    shapes = "".join("N" if not word.islower() else "s" if len(word) < 4 else "w" for word in words)
+    names = {place for name in _NAME.finditer(shapes) for place in range(*name.span())}
+    return [word for place, word in enumerate(words) if place not in names]
 
 
 def _guess(text: str) -> _Guess:

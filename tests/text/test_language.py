@@ -28,7 +28,7 @@ ENGLISH = "The fees rose in May, and nobody had warned the customers. "
         ("th", "แมวกำลังนอน"),
         ("und", "ឆ្មាកំពុងដេក"),
         ("und", "ཞི་མི་གཉིད་ལོག"),
-        ("und", "Ninapenda kusoma vitabu kila siku."),
+        ("und", "Watoto wanacheza mpira kwenye uwanja wa shule kila jioni."),
     ],
 )
 def test_other_languages_are_found(language, text):
@@ -45,6 +45,8 @@ def test_other_languages_are_found(language, text):
             "sudo apt-get install libxml2-dev",
             "https://example.com/de/der-die-das",
         ),
+        *("He met Jean de La Fontaine.", "numpy scipy pandas matplotlib sklearn", "chmod chown grep sed awk"),
+        "Ibuprofen, paracetamol, aspirin, naproxen, diclofenac, ketoprofen, celecoxib, meloxicam",
         *("α = 0.05", "10 μm", "The word 猫 means cat.", "𝐇𝐞𝐥𝐥𝐨 𝐰𝐨𝐫𝐥𝐝", "a\0b \ud800"),
     ],
 )
