@@ -65,6 +65,7 @@ def relation_features(first: Sequence[str], second: Sequence[str], readings: np.
     milder, harsher = sorted(map(_log_odds, readings[:, CONTRADICTS].tolist()))
     swaps = [roles_swap(source, target, *blocks) for blocks in exchanges(source, target)]
     reordered = bool(swaps)
+    focus = 0.0 if reordered else 2 / (2 + len(old ^ new))
     return {
         "intercept": 1.0,
         "weaker entailment": weaker,
@@ -78,6 +79,8 @@ def relation_features(first: Sequence[str], second: Sequence[str], readings: np.
         "reordered × shared words": reordered * overlap,
         "displaced words × shared words": math.log1p(_n_displaced(source, target)) * overlap,
         "harsher contradiction × reordered": harsher * reordered * overlap,
+        "few words differ": focus,
+        "harsher contradiction × few words differ": harsher * focus,
         "roles swapped": float(any(swaps)),
     }
 

@@ -69,7 +69,7 @@ NEGATING_PREFIXES = ("un", "in", "im", "il", "ir", "non", "dis")
 NOT_NEGATED_BY_PREFIX = _words(
     "invaluable inflammable income inside into input intake inform import impress impart impose improve "
     "instead indeed infamous inhabit inland inborn incorporate invest install intend until unless display "
-    "discover"
+    "discover indoor"
 )
 NOT_NEGATING = frozenset(
     "not only,not just,not until,not long,no doubt,no matter,or not,nothing but,none other".split(",")

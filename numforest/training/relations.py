@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ from numforest.files import write_versioned
 from numforest.models.judge import ENTAILS, load_judge
 from numforest.text.tokens import tokenize
 
-N_PAWS, N_REFUTED, N_EDITED = 4000, 800, 1500
+N_PAWS, N_REFUTED, N_EDITED = 4000, 900, 1500
 
 
 class Example(NamedTuple):
@@ -39,8 +40,8 @@ def examples(data: Path) -> Iterator[Example]:
     for pair in paws_corpus(data, "dev")[:N_PAWS]:
         is_same = pair.label == "1"
         yield Example(pair.source, pair.target, is_same, False if is_same else None)
-    for pair in refuted_corpus(data, "dev")[:N_REFUTED]:
-        yield Example(pair.source, pair.target, False, True, 2.0)
+    for pair in Random(0).sample(refuted_corpus(data, "train"), N_REFUTED):
+        yield Example(pair.source, pair.target, False, True, 3.0)
     for pair in edited_corpus(data)[:N_EDITED]:
         known_to_differ = None if pair.label == "entailment" else False
         yield Example(pair.source, pair.target, known_to_differ, pair.label == "contradiction")

@@ -46,7 +46,7 @@ def _with_moves_joined(record: Record) -> Iterator[Record]:
     """Show a passage that moved with rewordings inside it as one move, and then those rewordings."""
     runs: list[list[Record]] = []
     for change in record["changes"]:
-        last = runs[-1][-1] if runs else {"moved": False}
+        last: Record = runs[-1][-1] if runs else {"moved": False}
         if change["moved"] and last["moved"] and all(last[side][1] == change[side][0] for side in SIDES):
             runs[-1].append(change)
         else:

@@ -113,7 +113,7 @@ def _prefixed(own: Wording, other: Wording) -> Iterator[Difference]:
                 for side, at in ((own, place), (other, opposite))
             ]
             if negated[0] == negated[1] and own.in_same_place(spans[0], other, spans[1]):
-                yield Difference("negation", spans[:1], spans[1:], Proof.NOT_SAME)
+                yield Difference("negation", spans[:1], spans[1:], Proof.CONTRADICTION)
 
 
 @lru_cache(maxsize=1 << 14)
