@@ -1,9 +1,10 @@
 """From checked sides to sentences that a model can score, on threads and each only once."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
+from typing import Any
 
 from numforest.alignment.symmetry import compare
 from numforest.models import Model, Sentence, Text
@@ -19,9 +20,14 @@ _JOINED_AT_ONCE = 32
 def on_threads(threads: int) -> Iterator[Mapper]:
     pool = ThreadPoolExecutor(threads)
     try:
-        yield pool.map if threads > 1 else map
+        yield pool.map if threads > 1 else _map_at_once
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _map_at_once(work: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+    """A network that takes turns with other work loses its place in the CPU's cache, and runs slower."""
+    return list(map(work, items))
 
 
 def prepared(sides: Sequence[Checked], model: Model, threads: int) -> Iterator[Sentence]:

@@ -122,7 +122,8 @@ class Converted:
     """The embeddings stay on disk: they are most of a multilingual encoder, and a text needs few of them."""
 
     def __init__(self, files: Path):
-        self._graph = Graph(files / GRAPH_FILE)
+        # The fused kernel takes several times as long as the sum and the norm that it replaces.
+        self._graph = Graph(files / GRAPH_FILE, unwanted_fusions=["SkipLayerNormFusion"])
         self._embeddings = np.asarray(np.load(files / EMBEDDINGS_FILE, mmap_mode="r"))
 
     def __call__(self, inputs: Sequence[list[int]], mapper: Mapper) -> Iterable[np.ndarray]:

@@ -50,10 +50,7 @@ class MultilingualModel(ScoringModel):
             text.tokens[start:end] for text, spans in zip(texts, divided, strict=True) for start, end in spans
         ]
         encoded = self.reader.alone(sentences, mapper, WINDOW)
-        # All parsing comes first: two networks in turn push each other out of the CPU's cache, 11% slower.
-        return map(
-            self._finish, texts, list(forests), (list(islice(encoded, len(spans))) for spans in divided)
-        )
+        return map(self._finish, texts, forests, (list(islice(encoded, len(spans))) for spans in divided))
 
     def _finish(self, text: Text, forest: Forest | None, sentences: list[PieceVectors]) -> Sentence:
         words = describe_words(text.tokens, sentences)
