@@ -11,7 +11,7 @@ import numpy as np
 
 from numforest.alignment import Aligner, Alignment
 from numforest.documents.document import Document
-from numforest.documents.opening import checked
+from numforest.documents.languages import checked
 from numforest.documents.order import Links, around, as_links, framed, heaviest_chain
 from numforest.documents.words import Lexicon, Postings, terms_of
 from numforest.models import Sentence
@@ -124,6 +124,7 @@ class Candidates:
         alike = overlap + cosines
         mutual = (alike > 0) & (alike == alike.max(axis=0)) & (alike == alike.max(axis=1, keepdims=True))
         chosen = self._choose(rows, columns, alike, mutual)
+        is_translation = self._documents[0].language != self._documents[1].language
         for r, c in np.argwhere(chosen).tolist():
             (pair,) = self._aligner.score_pairs([(old[r], new[c])])
             scores, link = pair.scores, (int(rows[r]), int(columns[c]))
@@ -134,10 +135,11 @@ class Candidates:
             new_credits = new_shares * scores.word_likeness.max(axis=0)
             if mutual[r, c] and min(old_credits.sum(), new_credits.sum()) > 0.4:
                 self.alignments[link] = self._aligner.decide(pair)
-            linked = (float(scores.proposed.any(axis=axis).mean()) for axis in (1, 0))
-            yield Cell(
-                *link, old_overlap[r, c], new_overlap[r, c], cosines[r, c], old_credits, new_credits, *linked
-            )
+            linked = [float(scores.proposed.any(axis=axis).mean()) for axis in (1, 0)]
+            overlaps = old_overlap[r, c], new_overlap[r, c]
+            if is_translation:  # Few words are spelled alike, so those that the model links stand in.
+                overlaps = max(overlaps[0], old_credits.sum()), max(overlaps[1], new_credits.sum())
+            yield Cell(*link, *overlaps, cosines[r, c], old_credits, new_credits, *linked)
 
     def _prepare(self, rows: np.ndarray, columns: np.ndarray) -> tuple[list[Sentence], list[Sentence]]:
         old, new = (

@@ -12,7 +12,7 @@ from numforest.documents.document import Document, Unit
 from numforest.documents.evidence import propose
 from numforest.documents.fitted import Network, load_networks, shipped_path
 from numforest.documents.index import Index
-from numforest.documents.opening import aligner_for, checked, languages_of
+from numforest.documents.languages import aligner_for, checked, languages_of
 from numforest.documents.reading import DocumentInput, read_documents
 from numforest.documents.support import Finding, examine
 from numforest.errors import InputError
@@ -21,8 +21,9 @@ from numforest.models.judge import CONTRADICTS
 from numforest.text.spans import Span
 
 _AT_ONCE = 32  # claims
-# Evidence that covers less of a claim is about something else, which the judge may call a contradiction.
-_RELEVANT, _ON_TOPIC = 0.15, 0.5
+# The shares of a claim that evidence must cover to be shown, to contradict a flagged fact, and to contradict
+# at all. The judge calls many a sentence about something else a contradiction.
+_RELEVANT, _ON_TOPIC, _CLOSE = 0.15, 0.5, 0.65
 
 
 @dataclass(frozen=True)
@@ -156,10 +157,13 @@ def _claim(finding: Finding, with_judge: Network, without_judge: Network) -> Cla
     support = round(support, 4)
     if support < 0.5 and coverage < _RELEVANT:
         return Claim(text, "unsupported", support, [], [Span(0, len(text))], [])
-    is_denied = finding.proof == Proof.CONTRADICTION or (reading is not None and reading[CONTRADICTS] > 0.5)
-    is_denied &= coverage >= _ON_TOPIC
+    is_denied = finding.proof == Proof.CONTRADICTION or (reading is not None and reading[CONTRADICTS] > 0.7)
+    is_denied &= coverage >= (_ON_TOPIC if finding.flagged else _CLOSE)
     verdict = "supported" if support >= 0.5 else "contradicted" if is_denied else "unsupported"
-    unbacked = [] if verdict == "supported" else unbacked_words(alignment, finding.flagged)
+    unbacked = []
+    if verdict != "supported":
+        # Every word can have a link and the claim be wrong, as with "fallen" for "risen".
+        unbacked = unbacked_words(alignment, finding.flagged) or unbacked_words(alignment, finding.doubtful)
     return Claim(
         text,
         verdict,

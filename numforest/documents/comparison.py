@@ -9,7 +9,7 @@ import numpy as np
 from numforest.alignment import Aligner, Alignment
 from numforest.documents.candidates import Advance
 from numforest.documents.document import Document
-from numforest.documents.opening import aligner_for, languages_of
+from numforest.documents.languages import aligner_for, languages_of
 from numforest.documents.order import as_links, heaviest_chain
 from numforest.documents.pairing import Pairing, pair_sentences
 from numforest.documents.reading import DocumentInput, read_documents
@@ -28,6 +28,7 @@ class Group:
     target: list[int]  # several for a split
     moved: bool = False
     renumbered: bool = False  # Its list item has another number or bullet.
+    is_prose: bool = field(default=True, repr=False)  # Code and link targets are never judged.
     relation: str | None = None
     alignment: Alignment | None = field(default=None, repr=False)  # of a reworded group
 
@@ -39,10 +40,18 @@ class Group:
 
     @property
     def changes_meaning(self) -> bool:
-        """Whether it says something else. Where nothing was judged, a flag decides."""
-        if self.kind != "reworded":
+        """Whether it says something else. Without the judge, it is taken to if a flag says so.
+
+        Where the judge was wanted but cannot read the language, so is any change but a translation.
+        """
+        if self.alignment is None:
             return self.kind != "copied"
-        return bool(self.flags) if self.relation is None else self.relation != "same"
+        if self.relation:
+            return self.relation != "same"
+        is_unread = (
+            self.alignment.unjudged and self.alignment.source.language == self.alignment.target.language
+        )
+        return bool(self.flags or is_unread or not self.is_prose)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -116,13 +125,24 @@ def diff(
 
 
 def _linked(source: Document, target: Document, old: list[int], new: list[int], meaning: bool) -> Group:
+    before, after = [source.sentences[i] for i in old], [target.sentences[j] for j in new]
+    is_code = before[0].block == after[0].block == "code"
+    is_same = [word for unit in before for word in unit.words] == [
+        word for unit in after for word in unit.words
+    ]
     texts = source.joined(old), target.joined(new)
-    is_code = source.sentences[old[0]].block == target.sentences[new[0]].block == "code"
-    is_copy = texts[0] == texts[1] if is_code else texts[0].split() == texts[1].split()
-    labels = source.sentences[old[0]].label, target.sentences[new[0]].label
-    renumbered = labels[0] != labels[1] and any(map(str.isalnum, "".join(labels)))
+    is_copy = texts[0] == texts[1] if is_code else is_same or texts[0].split() == texts[1].split()
+    labels = before[0].label, after[0].label
+    renumbered = not is_same and labels[0] != labels[1] and any(map(str.isalnum, "".join(labels)))
     relation = "same" if is_copy and meaning else None
-    return Group("copied" if is_copy else "reworded", old, new, renumbered=renumbered, relation=relation)
+    return Group(
+        "copied" if is_copy else "reworded",
+        old,
+        new,
+        renumbered=renumbered,
+        is_prose=after[0].is_prose,
+        relation=relation,
+    )
 
 
 def _aligned(
@@ -153,7 +173,7 @@ def _aligned(
                     str(alignment.message), target.name or None, target.sentences[group.target[0]].place
                 )
             alignment.id = f"{group.source[0]}:{group.target[0]}"
-        prose = [k for k, group in enumerate(batch) if meaning and target.sentences[group.target[0]].is_prose]
+        prose = [k for k, group in enumerate(batch) if meaning and group.is_prose]
         for k, judged in zip(prose, aligner.add_meaning([alignments[k] for k in prose]), strict=True):
             alignments[k] = judged
         for group, alignment in zip(batch, alignments, strict=True):

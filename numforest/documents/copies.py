@@ -9,6 +9,7 @@ from numforest.documents.document import Unit
 from numforest.documents.order import as_links, framed, heaviest_chain
 
 Link = tuple[int, int]
+Free = tuple[list[bool], list[bool]]  # for each sentence of either side, whether it has no link yet
 
 
 def key_of(unit: Unit) -> str:
@@ -20,6 +21,7 @@ class Copies:
     """A sentence that occurs once on each side is linked at once; a repeated one goes with its neighbours."""
 
     def __init__(self, old: Sequence[Unit], new: Sequence[Unit]):
+        self._units = old, new
         self._old, self._new = list(map(key_of, old)), list(map(key_of, new))
         self._places: dict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
         for side, keys in enumerate((self._old, self._new)):
@@ -44,26 +46,27 @@ class Copies:
                 self._link(i, j, found, free)
         return sorted(found)
 
-    def _free(self, links: list[Link]) -> tuple[list[bool], list[bool]]:
+    def _free(self, links: list[Link]) -> Free:
         """Each list ends in a False, which both -1 and the document's length find."""
         old, new = [*[True] * len(self._old), False], [*[True] * len(self._new), False]
         for i, j in links:
             old[i] = new[j] = False
         return old, new
 
-    def _link(self, i: int, j: int, found: list[Link], free: tuple[list[bool], list[bool]]) -> bool:
+    def _link(self, i: int, j: int, found: list[Link], free: Free) -> bool:
         if not (free[0][i] and free[1][j] and self._old[i] == self._new[j]):
             return False
         free[0][i] = free[1][j] = False
         found.append((i, j))
         return True
 
-    def _link_within_gaps(self, found: list[Link], free: tuple[list[bool], list[bool]]) -> None:
+    def _link_within_gaps(self, found: list[Link], free: Free) -> None:
         """Link, in order, the repeats that lie between the same two links."""
         links = as_links(found)
         chain = framed(links[heaviest_chain(links, np.ones(len(links)))], len(self._old), len(self._new))
         for gap in np.flatnonzero(np.diff(chain, axis=0).min(axis=1) > 1):
             (top, left), (bottom, right) = chain[gap : gap + 2].tolist()
+            self._link_divided(range(top + 1, bottom), range(left + 1, right), found, free)
             waiting: dict[str, deque[int]] = defaultdict(deque)
             for j in range(left + 1, right):
                 if free[1][j]:
@@ -71,3 +74,27 @@ class Copies:
             for i in range(top + 1, bottom):
                 if free[0][i] and waiting.get(self._old[i]):
                     self._link(i, waiting[self._old[i]].popleft(), found, free)
+
+    def _link_divided(self, old: range, new: range, found: list[Link], free: Free) -> None:
+        """Link the opening stretches of a gap that are the same words, but divided at other places."""
+        pending = [(old[0], new[0])]
+        ahead = [self._units[0][old[0]].words, self._units[1][new[0]].words]
+        while True:
+            link = pending[-1]
+            shared = min(map(len, ahead))
+            is_open = all(
+                free[side][link[side]] and self._units[side][link[side]].is_prose for side in (0, 1)
+            )
+            if not is_open or not shared or ahead[0][:shared] != ahead[1][:shared]:
+                return
+            ahead = [words[shared:] for words in ahead]
+            if not any(ahead):
+                found += pending
+                for i, j in pending:
+                    free[0][i] = free[1][j] = False
+                pending = []
+            i, j = (link[side] + (not ahead[side]) for side in (0, 1))
+            if i not in old or j not in new:
+                return
+            ahead = [ahead[0] or self._units[0][i].words, ahead[1] or self._units[1][j].words]
+            pending.append((i, j))

@@ -18,6 +18,11 @@ class Unit(NamedTuple):
     def is_prose(self) -> bool:
         return self.block not in ("code", "link")
 
+    @property
+    def words(self) -> list[str]:
+        """All that stands between its spaces, the label included."""
+        return f"{self.label} {self.text}".split()
+
     def to_dict(self) -> dict[str, Any]:
         record = {"text": self.text, "place": self.place, "paragraph": self.paragraph, "block": self.block}
         return record | {"label": self.label} if self.label else record

@@ -42,6 +42,8 @@ class Table:
         columns += [np.full(len(cells), value) for value in self._closeness(strength)]
         self._fixed = np.stack(columns, 1)
         lead = strength - np.maximum(self._best_rival(strength, 0), self._best_rival(strength, 1))
+        # Nearly the same words, and no better partner: no neighbours can outweigh that.
+        self.is_plain = (lead > 0) & (overlap >= 0.7) & (covered.min(axis=0) >= 0.8)
         self.first_guess = (2 * strength).clip(0, 1) / (1 + np.exp(-15 * lead))
 
     def features(self, probabilities: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 
 from numforest.alignment import Aligner, Alignment
 from numforest.documents.document import Document, Unit
-from numforest.documents.opening import aligner_for, languages_of
+from numforest.documents.languages import aligner_for, languages_of
 from numforest.documents.reading import DocumentInput, parts_of, read_documents
 from numforest.documents.words import Lexicon, Postings, terms_of
 from numforest.errors import InputError
@@ -77,8 +77,9 @@ class Index:
             raise InputError(f"expected a query with words in it, not {query!r:.60}")
         if isinstance(k, bool) or not isinstance(k, int | np.integer) or k < 1:
             raise InputError(f"k must be a whole number, at least 1, not {k!r}")
-        aligner = aligner_for(self.aligner, languages_of(self.aligner)[1] or identify(query), self.language)
-        (sentence,) = aligner.prepare([query])
+        language = languages_of(self.aligner)[1] or identify(query)
+        aligner = aligner_for(self.aligner, language, self.language)
+        (sentence,) = aligner.prepare([aligner.check(query, language)])
         wanted = min(max(2 * k, _FEWEST_READ), len(self.passages))
         by_words = self.by_words(terms_of(query), wanted)
         others = self.by_vector(sentence, wanted, aligner) or range(wanted)
@@ -114,7 +115,7 @@ class Index:
         signature = aligner.signature
         found = {number: self._prepared.pop((signature, number), None) for number in numbers}
         missing = [number for number, sentence in found.items() if sentence is None]
-        fresh = iter(aligner.prepare([self.passages[number].text for number in missing]))
+        fresh = iter(aligner.prepare([aligner.check(self.passages[k].text, self.language) for k in missing]))
         ready = {number: sentence or next(fresh) for number, sentence in found.items()}
         self._prepared.update({(signature, number): sentence for number, sentence in ready.items()})
         for key in list(self._prepared)[:-_KEPT]:

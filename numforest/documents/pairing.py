@@ -53,7 +53,7 @@ def link_probabilities(table: Table, networks: Sequence[Network]) -> np.ndarray:
     probabilities = table.first_guess
     for network in networks:
         probabilities = network(table.features(probabilities))
-    return probabilities
+    return np.where(table.is_plain, 1, probabilities)
 
 
 def _within_limit(links: list[Link], sizes: dict[Link, tuple[int, int]]) -> list[Link]:

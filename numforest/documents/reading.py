@@ -126,8 +126,8 @@ def _document(draft: _Draft, unwrapper: Unwrapper, language: str | None) -> Docu
 
 def _sentences(block: Block, paragraph: int, unwrapper: Unwrapper, language: str) -> Iterator[Unit]:
     text, line_starts = unwrapper.join(block.lines)
-    opening = None if block.kind == "cell" else LABEL.match(text)
-    label, first = (opening[1], opening.end()) if opening else ("", 0)
+    opening = None if block.kind == "cell" or block.label else LABEL.match(text)
+    label, first = (opening[1], opening.end()) if opening else (block.label, 0)
     starts = [first + start for start in sentence_starts(text[first:], language)]
     for start, end in pairwise([first, *starts, len(text)]):
         for offset, part in parts_of(text[start:end], language):

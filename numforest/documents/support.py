@@ -19,6 +19,8 @@ from numforest.models.judge import ENTAILS
 from numforest.text.spans import Span
 
 _LIKELY = 0.33  # A proposed passage is evidence from this probability on.
+# It must also add this share of the claim to the better ones, or else cover that much by itself.
+_LEAST_GAIN, _LEAST_COVER = 0.04, 0.4
 _MOST_TOKENS = 400  # of a claim's evidence together
 # The judge reads this many of the best passages, evidence or not, since they say who "he" is.
 _CONTEXT = 5
@@ -32,6 +34,7 @@ class Finding(NamedTuple):
     evidence: list[Passage]  # best first
     alignment: Alignment  # from the evidence, in its order, to the claim
     flagged: list[Span]  # the claim's tokens that state a fact otherwise than the evidence
+    doubtful: list[Span]  # those that the best passage lacks or words otherwise
     proof: Proof  # the most that a rule has established against the claim
     traits: list[float]  # what the words show; first the share of the claim that the evidence covers
     reading: np.ndarray | None  # the judge's
@@ -50,15 +53,19 @@ def examine(
     """Choose each claim's evidence, then align it with that alone, so no word elsewhere can hide an error."""
     findings, readings = [], {}
     for number, proposal in enumerate(proposals):
-        ranking, n_chosen = _ranked(proposal, choose)
+        probabilities = choose(proposal.features)
+        alignment = with_best = aligner.decide(proposal.pairs[probabilities.argmax()])
+        ranking, n_chosen = _ranked(proposal, probabilities, with_best)
         passages, pair = (
             [index.passages[proposal.passages[turn]] for turn in ranking],
             proposal.pairs[ranking[0]],
         )
         if n_chosen > 1:
             (pair,) = aligner.score_pairs([(_joined(passages[:n_chosen]), pair.target)])
-        alignment = aligner.decide(pair)
-        findings.append(_finding(passages[:n_chosen], alignment, proposal.credits[ranking[:n_chosen]]))
+            alignment = aligner.decide(pair)
+        findings.append(
+            _finding(passages[:n_chosen], alignment, with_best, proposal.credits[ranking[:n_chosen]])
+        )
         if meaning and can_judge(alignment):
             claim, most = pair.target.text, max(n_chosen, _CONTEXT)
             premises = (_joined(passages[:kept]) for kept in range(most, 0, -1))
@@ -73,21 +80,31 @@ def examine(
     return findings
 
 
-def _ranked(proposal: Proposal, network: Network) -> tuple[list[int], int]:
-    """Return the passages' turns, best first, and how many of them are evidence. The best always is."""
-    probabilities = network(proposal.features)
-    ranking = np.argsort(-probabilities, kind="stable")
-    sizes = np.cumsum([len(proposal.pairs[turn].source.tokens) for turn in ranking])
-    return ranking.tolist(), max(
-        1, int(((probabilities[ranking] >= _LIKELY) & (sizes <= _MOST_TOKENS)).sum())
-    )
+def _ranked(proposal: Proposal, probabilities: np.ndarray, with_best: Alignment) -> tuple[list[int], int]:
+    """Return the passages' turns, the evidence first, and how many of them are evidence. The best always is."""
+    best, *others = np.argsort(-probabilities, kind="stable").tolist()
+    covered = proposal.credits[best].copy()
+    # Where the best has another name or number, a passage gains nothing by merely holding the claim's.
+    for change in with_best.changes:
+        if change.source and change.target and change.flags:
+            covered[change.target.start : change.target.end] = 1
+    chosen, n_tokens = [best], len(proposal.pairs[best].source.tokens)
+    for turn in others:
+        credits, size = proposal.credits[turn], len(proposal.pairs[turn].source.tokens)
+        adds = (credits - covered).clip(0).sum() >= _LEAST_GAIN or credits[covered < 1].sum() >= _LEAST_COVER
+        if adds and probabilities[turn] >= _LIKELY and n_tokens + size <= _MOST_TOKENS:
+            chosen.append(turn)
+            covered, n_tokens = np.maximum(covered, credits), n_tokens + size
+    return chosen + [turn for turn in others if turn not in chosen], len(chosen)
 
 
 def _joined(passages: Sequence[Passage]) -> str:
     return " ".join(passage.text for passage in sorted(passages))
 
 
-def _finding(evidence: list[Passage], alignment: Alignment, credits: np.ndarray) -> Finding:
+def _finding(
+    evidence: list[Passage], alignment: Alignment, with_best: Alignment, credits: np.ndarray
+) -> Finding:
     """`credits` has a row for each passage of the evidence, as in a `Proposal`."""
     differences = [found for found in find_differences(alignment) if _concerns_claim(found, alignment)]
     # Across several sentences, the rules for the order of words and for modals see what is not there.
@@ -104,7 +121,14 @@ def _finding(evidence: list[Passage], alignment: Alignment, credits: np.ndarray)
         float(any(found.flag == "name" for found in differences)),
     ]
     flagged = [span for found in differences for span in found.target]
-    return Finding(evidence, alignment, flagged, max(proofs, default=Proof.NOTHING), traits, None)
+    doubtful = [
+        change.target
+        for change in with_best.changes
+        if change.target
+        and change.kind in ("reworded", "added")
+        and any(map(str.isalnum, change.target_text))
+    ]
+    return Finding(evidence, alignment, flagged, doubtful, max(proofs, default=Proof.NOTHING), traits, None)
 
 
 def _concerns_claim(difference: Difference, alignment: Alignment) -> bool:

@@ -1,6 +1,5 @@
 """The jobs of `diff --pairs` and `check --pairs`: a table's row is two whole texts."""
 
-import json
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Sequence
@@ -15,6 +14,7 @@ from numforest.errors import InputError
 from numforest.formats.document_results import failed_record
 from numforest.runs.inputs import RawPair
 from numforest.runs.job import Finished, Job, describe_error
+from numforest.runs.writers import json_line
 from numforest.tables.pairs import Pair
 from numforest.view.document_text import render
 from numforest.view.records import Record
@@ -53,7 +53,7 @@ class DocumentJob(Job):
 
     def write(self, record: Record, titled: bool) -> str:
         if self.format != "text":
-            return json.dumps(record, ensure_ascii=False) + "\n"
+            return json_line(record)
         return render(record, self.width, self.colour, self.only, titled) + "\n" * titled
 
     def __call__(self, chunk: Sequence[RawPair]) -> Finished:
@@ -78,7 +78,7 @@ class DocumentJob(Job):
 @dataclass(frozen=True)
 class DiffJob(DocumentJob):
     type = "diff"
-    statuses = ("unchanged", "changed in wording", "changed in meaning", "contradicting", "error")
+    statuses = ("unchanged", "changed in wording", "changed in meaning", "contradicting", "unjudged", "error")
 
     def compare(
         self,
@@ -96,7 +96,10 @@ class DiffJob(DocumentJob):
         groups = record["groups"]
         if any(group["relation"] == "contradicts" for group in groups):
             return "contradicting"
-        if any(group["changes_meaning"] for group in groups):
+        altered = [group for group in groups if group["changes_meaning"]]
+        if any("unjudged" in (group["alignment"] or ()) for group in altered):
+            return "unjudged"  # It may hold a contradiction, so it fails every --fail-on.
+        if altered:
             return "changed in meaning"
         changed = any(group["kind"] != "copied" or group["moved"] or group["renumbered"] for group in groups)
         return "changed in wording" if changed else "unchanged"

@@ -12,10 +12,14 @@ from numforest.text.spans import Span, as_spans
 # The splitter can panic inside a space of several bytes, so it sees plain ones.
 _ODD_SPACE = re.compile(r"[^\S \n]")
 _BLANK_LINE = re.compile(r"\n[ \n]*\n")
+# It knows that a reference such as [1] belongs to the sentence before, but not Markdown's [^a].
+_FOOTNOTE = re.compile(r"(?<=\[)\^[\w-]+(?=\])")
 _QUOTES = re.compile("[\"“”„«»「」『』]|(?<!\\w)['‘’]|['‘’](?!\\w)")
 _BRACKETS = re.compile(r"[()\[\]]")
 _CLOSERS = " \t\r\n\"'”’“»«」』)]"
 _OPENING_QUOTE = re.compile(r"""(?<=\s)["'“‘]+$""")
+# A whole sentence in brackets, which the splitter joins to the next.
+_ASIDE = re.compile(r"\s*\([^\W\d](?:[^()]|\([^()]*\)){15,}?(?<=[.!?])\)\s+(?=[A-Z])")
 _LIST_NUMBER = re.compile(r"(?<!\S)(\d{1,2})\.\s*$")
 _LABEL = re.compile(r"\W*(?:\d+(?:\.\d+)*|[A-Za-z]|[IVXivx]+)\.\s*")
 
@@ -67,14 +71,17 @@ def sentence_ends(text: str, language: str = "en") -> set[int]:
 def _proposed_starts(text: str, language: str) -> Iterator[int]:
     """Yield the splitter's places, and those inside quotations, which it takes as one sentence."""
     text = _BLANK_LINE.sub(lambda blank: "\n" * len(blank[0]), _ODD_SPACE.sub(" ", text))
+    text = _FOOTNOTE.sub(lambda mark: "0" * len(mark[0]), text)
     parts = [part for part in get_sentence_boundaries(language, text) if any(map(str.isalnum, part["text"]))]
     for number, part in enumerate(parts):
         start, sentence = part["start_index"], part["text"]
         if number:
-            # The splitter can leave an opening quote with the sentence before.
+            # The splitter can leave an opening quote with the sentence before, or a closing bracket.
             quote = not sentence[0].isspace() and _OPENING_QUOTE.search(text, max(start - 3, 0), start)
-            yield quote.start() if quote else start + len(sentence) - len(sentence.lstrip())
-        if (bare := _QUOTES.sub(" ", sentence)) != sentence:
+            yield quote.start() if quote else start + len(sentence) - len(sentence.lstrip(" \n)]"))
+        if aside := _ASIDE.match(sentence):
+            yield start + aside.end()
+        elif (bare := _QUOTES.sub(" ", sentence)) != sentence:
             for inner in get_sentence_boundaries(language, bare)[1:]:
                 place = inner["start_index"]
                 unquoted = sentence[:place].rstrip() == sentence[: len(bare[:place].rstrip())]

@@ -22,7 +22,7 @@ from numforest.training.pairing import examples, fit_pairing, training_documents
 @click.option("--threads", type=click.IntRange(min=1))
 def main(data: Path, models: tuple[str, ...], only: str | None, threads: int | None) -> None:
     for name in models or FAMILIES.values():
-        aligner = Aligner(name, threads=threads)
+        aligner = Aligner(name, threads=threads, language="en")
         fingerprint = aligner.model.fingerprint
         for task in [only] if only else ["pairing", "checking"]:
             if task == "pairing":

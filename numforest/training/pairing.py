@@ -26,6 +26,7 @@ from numforest.documents.features import Table
 from numforest.documents.fitted import Network
 from numforest.documents.order import as_links
 from numforest.documents.reading import read_documents
+from numforest.documents.words import terms_of
 from numforest.models import Sentence
 from numforest.training.small_networks import fit_network
 
@@ -40,15 +41,16 @@ class Example(NamedTuple):
 def training_documents(data: Path) -> Iterator[list[LinkedDocuments]]:
     """Yield sets of documents. Those of a set share their sentences, which are then encoded once."""
     rng = random.Random(0)
-    for corpus in plaba_corpus(data, "train"), argrewrite_corpus(data, "train"):
+    essays = list(map(_with_moves_linked, argrewrite_corpus(data, "train")))
+    for corpus in plaba_corpus(data, "train"), essays:
         for pair in corpus:
             variants = [pair, rearranged(pair, rng), _excerpt(_thinned(pair, rng), rng)]
-            variants.append(
-                rng.choice([_thinned(pair, rng), pair.reversed(), _excerpt(pair.reversed(), rng)])
-            )
-            if rng.random() < 0.05:
-                variants.append(LinkedDocuments(rng.choice(corpus).old, pair.new, frozenset()))
-            yield [variant for variant in variants if variant.links or variant.old != pair.old]
+            others = [_thinned(pair, rng), _excerpt(pair.reversed(), rng), rearranged(pair, rng).reversed()]
+            variants += others if corpus is essays else [rng.choice(others)]
+            variants.append(_sparse(rearranged(pair, rng), rng))
+            if rng.random() < 0.05 and (other := rng.choice(corpus)).old != pair.old:
+                variants.append(LinkedDocuments(other.old, pair.new, frozenset()))
+            yield variants
     pairs = [(pair.source, pair.target) for pair in stsb_corpus(data, "train") if pair.score >= 2]
     edits = [_edited(source, rng.choice(pairs)[1], rng) for source, _ in rng.sample(pairs, len(pairs) // 3)]
     copies = [(target, target) for _, target in rng.sample(pairs, len(pairs) // 3)]
@@ -59,8 +61,23 @@ def training_documents(data: Path) -> Iterator[list[LinkedDocuments]]:
 
 
 def made_documents(pairs: Sequence[tuple[str, str]], rng: random.Random) -> Iterator[list[LinkedDocuments]]:
-    for pair in assembled(pairs, rng, sizes=(3, 5, 10, 20, 30), unpaired=0.2):
-        yield [pair, rearranged(pair, rng), _excerpt(_thinned(pair, rng), rng), _excerpt(pair, rng)]
+    for pair in assembled(pairs, rng, sizes=(3, 5, 10, 20, 50), unpaired=0.2):
+        excerpts = _excerpt(_thinned(pair, rng), rng), _excerpt(pair, rng)
+        yield [pair, rearranged(pair, rng), _sparse(rearranged(pair, rng), rng), *excerpts]
+
+
+def _with_moves_linked(pair: LinkedDocuments) -> LinkedDocuments:
+    """ArgRewrite marks a moved sentence as dropped and added. Link those that share most of their words."""
+    old, new = (
+        {
+            k: set(terms_of(text))
+            for k, text in enumerate(texts)
+            if all(link[side] != k for link in pair.links)
+        }
+        for side, texts in enumerate((pair.old, pair.new))
+    )
+    moves = {(i, j) for i, a in old.items() for j, b in new.items() if len(a & b) > 0.55 * len(a | b)}
+    return pair._replace(links=pair.links | moves)
 
 
 def _edited(sentence: str, other: str, rng: random.Random) -> tuple[str, str]:
@@ -84,6 +101,19 @@ def _thinned(pair: LinkedDocuments, rng: random.Random) -> LinkedDocuments:
     return _part(pair, *kept)
 
 
+def _sparse(pair: LinkedDocuments, rng: random.Random) -> LinkedDocuments:
+    """Take one side of most links out, as if the document had been largely written anew."""
+    gone: list[set[int]] = [set(), set()]
+    for link in sorted(pair.links):
+        if rng.random() < 0.7:
+            side = rng.randrange(2)
+            gone[side].add(link[side])
+    old, new = (
+        sorted(set(range(len(texts))) - out) for texts, out in zip((pair.old, pair.new), gone, strict=True)
+    )
+    return _part(pair, old, new)
+
+
 def _excerpt(pair: LinkedDocuments, rng: random.Random) -> LinkedDocuments:
     """Return a stretch that begins and ends at links."""
     links = [(0, 0), *sorted(pair.links), (len(pair.old), len(pair.new))]
@@ -96,7 +126,7 @@ def examples(sets: Iterable[list[LinkedDocuments]], aligner: Aligner) -> Iterato
     for documents in sets:
         prepared: dict[str, Sentence] = {}
         for pair in documents:
-            old, new = read_documents(pair.old, pair.new)
+            old, new = read_documents(pair.old, pair.new, languages=["en", "en"])
             anchors = as_links(Copies(old.sentences, new.sentences).given())
             candidates = Candidates(old, new, anchors, aligner)
             candidates.prepared = prepared

@@ -47,7 +47,7 @@ def _diff_summary(record: Record) -> str:
             denied = sum(group["relation"] == "contradicts" for group in reworded)
             note = f"{altered:,} in meaning" + f", {_counted(denied, 'contradiction')}" * bool(denied)
         else:
-            note = f"{altered:,} flagged, meaning not judged"
+            note = f"meaning not judged; {altered:,} marked"
         parts["reworded"] += f" ({note})"
     if not (changes := [part for kind, part in parts.items() if counts[kind]]):
         return f"No changes in {_counted(new, 'sentence')}."
@@ -118,10 +118,10 @@ def _heading(record: Record, group: Record, old: list[int], new: list[int]) -> s
     if group["kind"] == "reworded" and len(old) != len(new):
         notes.append("split" if len(old) < len(new) else "merged")
     if group["renumbered"]:
-        before, after = (record[side]["sentences"][group[side][0]].get("label", "none") for side in SIDES)
-        notes.append(
-            f"renumbered {before} → {after}" + " and so on" * (group["kind"] == "copied" and len(new) > 1)
-        )
+        before, after = (record[side]["sentences"][group[side][0]].get("label") for side in SIDES)
+        note = f"now numbered {after}" if after else f"no longer numbered {before}"
+        note = f"renumbered {before} → {after}" if before and after else note
+        notes.append(note + " and so on" * (group["kind"] == "copied" and len(new) > 1))
     if group["kind"] == "reworded" and group["relation"]:
         glosses = {
             "same": "same meaning",

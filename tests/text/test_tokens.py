@@ -81,6 +81,7 @@ def test_sentences(text, expected):
         ("en", '"Why?" he asked.| Nobody knew.'),
         ("en", 'He said "go.| Then he went.| "Yes," she said.'),
         ("en", "Call os.Path now."),
+        ("en", "(Some of the others (two) are free.)| You can use them."),
         ("en", "Plan B\u00a0.| It failed."),
         ("de", "Am 3. Mai kam z.B. Dr. Müller.| Übermorgen geht er."),
         ("ru", "Он пришёл в 1990 г. в Москву.| А. С. Пушкин ушёл."),

@@ -27,6 +27,7 @@ class Block(NamedTuple):
 
     kind: str  # "paragraph", "heading", "item", "cell", "code", "note" or "link"
     lines: list[Line]
+    label: str = ""  # an item's number, where the markup gives it and the text does not
 
 
 def check_size(size: int) -> None:

@@ -39,6 +39,8 @@ class _Reader(HTMLParser):
         self._pieces: dict[int, list[str]] = {}  # of the open block, by line
         self._targets: list[Line] = []
         self._unseen_tag, self._unseen_depth = "", 0
+        self._numbers: list[int | None] = []  # of the next item of each open list; None for bullets
+        self._label = ""
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         attributes = dict(attrs)
@@ -53,8 +55,20 @@ class _Reader(HTMLParser):
                 self._kind = _KINDS.get(tag, self._kind)
             if tag in ("s", "strike"):
                 self.handle_data("~~")
+            self._count_items(tag, attributes.get("start") or "")
             if not hidden and attributes.get("type") != "hidden":
                 self._read_attributes(tag, attributes)
+
+    def _count_items(self, tag: str, start: str) -> None:
+        if tag in ("ol", "ul"):
+            self._numbers.append(
+                None if tag == "ul" else int(start) if re.fullmatch("[0-9]{1,9}", start) else 1
+            )
+        elif tag == "li":
+            number = self._numbers[-1] if self._numbers else None
+            self._label = "" if number is None else f"{number}."
+            if number is not None:
+                self._numbers[-1] = number + 1
 
     def _read_attributes(self, tag: str, attributes: dict[str, str | None]) -> None:
         if shown := attributes.get("value" if tag == "input" else "alt"):
@@ -70,6 +84,8 @@ class _Reader(HTMLParser):
             self.handle_data("~~")
         elif tag in _BLOCKS:
             self.end_block()
+            if tag in ("ol", "ul"):
+                self._numbers, self._label = self._numbers[:-1], ""
             if tag in _KINDS or tag in ("ol", "ul", "dl", "table", "select"):
                 self._kind = "paragraph"
 
@@ -86,7 +102,8 @@ class _Reader(HTMLParser):
     def end_block(self) -> None:
         lines = [Line("".join(pieces), place) for place, pieces in self._pieces.items()]
         if lines := [line for line in lines if line.text.strip()]:
-            self.blocks.append(Block(self._kind, lines))
+            self.blocks.append(Block(self._kind, lines, self._label))
+            self._label = ""
         shown = (
             {word.strip("<>().,;") for line in lines for word in line.text.split()} if self._targets else ()
         )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import groupby
 from statistics import median
 
 from numforest.documents.readers.blocks import LABEL, Block, Line
@@ -12,8 +12,9 @@ _NARROWEST, _WIDEST = 30, 160
 # A wrapper that evens out its lines leaves some this full, though the next word would fit.
 _FULL = 0.7
 _RULE = re.compile(r"\s*([-=_*~#])\1{2,}\s*")
+_GAP = re.compile(r"(?<=\S) ")
 _HEADING = re.compile(r"#{1,6} ")
-_CLAUSE_END = re.compile(r"""(?:[.:;!?]["'”’)]*|[,;] (?:and|or))\s*$""")
+_CLAUSE_END = re.compile(r"""(?:[.:;!?]["'”’)]*|; (?:and|or))\s*$""")
 
 
 def read_plain(text: str) -> Iterator[Block]:
@@ -23,8 +24,8 @@ def read_plain(text: str) -> Iterator[Block]:
     for run in runs:
         width = max(_longest(run), usual_width, _NARROWEST)
         block = [run[0]]
-        for line, following in pairwise(run):
-            if _ends_block(block[0].text, line.text, following.text, width):
+        for following in run[1:]:
+            if _ends_block(block, following.text, width):
                 yield _block(block)
                 block = []
             block.append(following)
@@ -35,15 +36,22 @@ def _longest(lines: list[Line]) -> int:
     return max(len(line.text) for line in lines)
 
 
-def _ends_block(first: str, line: str, following: str, width: float) -> bool:
-    """Did the writer break after `line`, of a block that opens with `first`?"""
+def _ends_block(block: list[Line], following: str, width: float) -> bool:
+    """Did the writer break the line between `block` and `following`?"""
+    line = block[-1].text
     if any(_RULE.fullmatch(text) or _HEADING.match(text) for text in (line, following)):
         return True
     next_word = following.split(maxsplit=1)[0]
     is_full = width <= _WIDEST and len(line.rstrip()) + 1 + len(next_word) >= _FULL * width
     if label := LABEL.match(following):
-        # Wrapping can bring the end of "see section 5." to the start of a line.
-        return not is_full or bool(_CLAUSE_END.search(line)) or _follows(LABEL.match(first), label)
+        if not is_full or _follows(LABEL.match(block[0].text), label):
+            return True
+        # Wrapping can bring "see section 5." or the "(2)" of a running list to the start of a line.
+        gaps = (gap for recent, _ in block[-4:] for gap in _GAP.finditer(recent))
+        is_running = label[1][-1] in ".)" and any(
+            _follows(LABEL.match(g.string, g.end()), label) for g in gaps
+        )
+        return bool(_CLAUSE_END.search(line)) and not is_running
     return not is_full and not next_word[0].islower()
 
 
