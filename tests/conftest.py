@@ -86,6 +86,10 @@ def rows(cli):
 
     def run(*arguments):
         printed = json.loads(cli("eval", *arguments, "--json").stdout)["rows"]
-        return {(row["data"], row["system"]): row for row in printed}
+        # Of the rows that several tables have for one set and system, the first is the main one.
+        found = {}
+        for row in printed:
+            found.setdefault((row["data"], row["system"]), row)
+        return found
 
     return run

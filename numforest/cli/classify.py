@@ -88,9 +88,7 @@ def evaluate(classifier: str, as_json: bool, device: str, **options: Any) -> Non
 
 @command.command()
 @_deciding
-def apply(
-    classifier: str, format: str | None, explain: bool, device: str, output: str, **options: Any
-) -> None:
+def apply(classifier: str, format: str, explain: bool, device: str, output: str, **options: Any) -> None:
     """Print each pair's id, label and probability.
 
     INPUTS are two sentences, two CoNLL-U or Enju files, or a file of pairs.
@@ -98,7 +96,6 @@ def apply(
     from numforest.edits.classifier import Classifier
     from numforest.view.records import printable
 
-    format = choose_format(output, format, {".jsonl": "jsonl"}, "text")
     model = Classifier.load(classifier)
     pairs, paths = pop_inputs(options)
     with open_output(output, [classifier, *paths]) as stream:
@@ -119,9 +116,7 @@ def apply(
 
 @command.command()
 @_deciding
-def rank(
-    classifier: str, format: str | None, explain: bool, device: str, output: str, **options: Any
-) -> None:
+def rank(classifier: str, format: str, explain: bool, device: str, output: str, **options: Any) -> None:
     """List each question's candidates, best first.
 
     INPUTS are a question and its candidates, or files of (question, candidate) pairs.
@@ -130,7 +125,6 @@ def rank(
     from numforest.edits.ranking import questions
     from numforest.view.records import printable
 
-    format = choose_format(output, format, {".jsonl": "jsonl"}, "text")
     model = Classifier.load(classifier)
     pairs, paths = pop_inputs(options, several_targets=True)
     with open_output(output, [classifier, *paths]) as stream:

@@ -201,7 +201,9 @@ class Classifier:
     def predict_many(self, pairs: Iterable[Sequence[Any]], device: str = "cpu") -> Iterator[Decision]:
         """Decide (source, target) pairs, lazily and in order."""
         aligner = (
-            None if self.settings is None else Aligner(settings=Settings(**self.settings), device=device)
+            None
+            if self.settings is None
+            else Aligner(settings=Settings.stored(**self.settings), device=device)
         )
         if aligner and aligner.signature != self.signature:
             log.warning(

@@ -86,7 +86,7 @@ def update_page(path: FilePath, rows: Sequence[Row]) -> None:
 def _number(name: str, value: float) -> str:
     if isinstance(value, int):
         return str(value)
-    return f"{value:.3f}" if name in ("Pearson", "MAP", "MRR") else f"{value:.2f}"
+    return f"{value:.3f}" if name in ("Pearson", "MAP", "MRR", "AUC") else f"{value:.2f}"
 
 
 def _key(cells: Cells) -> tuple[str, ...]:

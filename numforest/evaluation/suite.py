@@ -6,7 +6,16 @@ from functools import partial
 from pathlib import Path
 
 from numforest.errors import InputError
-from numforest.evaluation import ablation, meaning_tasks, pair_tasks, similarity_tasks, tree_tasks, word_tasks
+from numforest.evaluation import (
+    ablation,
+    document_tasks,
+    language_tasks,
+    meaning_tasks,
+    pair_tasks,
+    similarity_tasks,
+    tree_tasks,
+    word_tasks,
+)
 from numforest.evaluation.report import Row
 from numforest.evaluation.task import Run, Task
 
@@ -32,6 +41,8 @@ TASKS = {
     "stsb": Task(("stsb",), similarity_tasks.stsb_rows),
     "unrelated": Task(("multimwa", "stsb"), similarity_tasks.unrelated_rows),
     **meaning_tasks.TASKS,
+    **document_tasks.TASKS,
+    **language_tasks.TASKS,
     **pair_tasks.TASKS,
 }
 

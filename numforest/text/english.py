@@ -61,9 +61,9 @@ NAMING_WORDS = _words("known called named")  # symmetric in "A is called B", but
 # Negation
 
 NEGATING_WORDS = _words(
-    "fail fails failed lack lacks lacked lacking refuse refuses refused deny denies denied unable absence "
-    "free hardly barely scarcely rarely seldom few little avoid prevent prohibited forbidden instead "
-    "rather"
+    "fail fails failed failing lack lacks lacked lacking refuse refuses refused refusing deny denies denied "
+    "unable absence absent free hardly barely scarcely rarely seldom few little avoid prevent prohibited "
+    "forbidden instead rather against"
 )
 NEGATING_PREFIXES = ("un", "in", "im", "il", "ir", "non", "dis")
 NOT_NEGATED_BY_PREFIX = _words(
@@ -86,6 +86,7 @@ MODALS = _classes(
 )
 # Modals whose mere loss changes what is claimed or owed.
 WEIGHTY_MODALS = _words("may might must should")
+HOPING_WORDS = _words("hope hopes hoped hoping wish wishes wished")
 QUANTIFIERS = _classes(
     all="all, every, each, any, always, everyone, everybody, everything, anyone, anybody, anything, both",
     most="most, majority, usually, mostly",
@@ -115,7 +116,8 @@ VAGUE_NUMBERS = {
 FRACTIONS = {"half": 2, "halves": 2, "quarter": 4, "quarters": 4}
 MINUS_WORDS = _words("minus negative")
 APPROXIMATORS = _words("about around approximately nearly almost roughly some over under than least most to")
-PERIODS = _words("second minute hour day week fortnight month year decade century")
+PERIODS = _words("second minute hour day week fortnight month year")
+YEARS_IN = {"decade": 10, "century": 100}
 CLOCK_WORDS = {"noon": 12, "midday": 12, "midnight": 0}
 # After these, 1.10 is a label that differs from 1.1.
 LABELLING_WORDS = _words("section sections version clause article chapter paragraph rule § v")
@@ -132,7 +134,7 @@ PERCENT_WORDS = _words("% ٪ ％ percent pct")
 TEMPERATURES = _classes(degC="c, celsius, centigrade", degF="f, fahrenheit")
 # Ordinary words that are also names of months, days or units.
 NOT_DATES = _words("may march mar dec sat sun wed jan sep")
-UNIT_NICKNAMES = {"kilo": "kg", "kilos": "kg", "kph": "km/h"}
+UNIT_NICKNAMES = {"kilo": "kg", "kilos": "kg", "kph": "km/h", "decades": "decayear"}
 NOT_UNITS = _words(
     "point points hand hands bit bits link links unit units count counts turn turns case cases pm am"
 )

@@ -58,6 +58,7 @@ def may_state_number(token: str) -> bool:
     return any(map(str.isnumeric, token)) or any(
         word in english.VAGUE_NUMBERS
         or word in english.PERIODS
+        or word in english.YEARS_IN
         or word in english.CLOCK_WORDS
         or _is_number_word(word)
         or _calendar_name(word)
@@ -94,12 +95,20 @@ class _Reader:
                 yield from _moment(atom, self.months, day_first=not self.is_english)
             elif atom.start in self.list_numbers:
                 yield Quantity(LIST_NUMBER, "", Span(atom.start, atom.end), vague=True)
+            elif self._is_footnote(place):
+                pass
             elif number := self._number(place):
                 quantity, after = self._measured(place, *number)
                 yield quantity
             elif atom.kind == "word" and self.is_english:
                 yield from self._named(place)
             place = after
+
+    def _is_footnote(self, place: int) -> bool:
+        """Whether a digit follows a sentence's end with no space, as in `this afternoon.1`."""
+        follows_word = self.at(place - 2).kind == "word" and len(self.word(place - 2)) > 4
+        is_attached = self.word(place - 1) == "." and self.touch(place - 1) and self.touch(place - 2)
+        return self.word(place).isdigit() and len(self.word(place)) == 1 and follows_word and is_attached
 
     def _number(self, place: int) -> tuple[float | str, int, bool] | None:
         """Return the value that starts at `place`, the place after it, and whether it is vague."""
@@ -216,17 +225,18 @@ class _Reader:
         return self.at(start).text, start + 1
 
     def _named(self, place: int) -> Iterator[Quantity]:
-        """Yield the month, weekday or hour that a word names."""
+        """Yield the month, weekday, hour or span of years that a word names."""
         atom, word = self.at(place), self.word(place)
         span = Span(atom.start, atom.end)
         if word in english.CLOCK_WORDS:
             yield Quantity(english.CLOCK_WORDS[word], CLOCK, span, vague=True)
+        elif word in english.YEARS_IN:
+            yield Quantity(english.YEARS_IN[word], "years", span, vague=True)
         elif named := _calendar_name(word):
             dated = any(self.at(place + step).kind == "digits" for step in (-1, 1, 2))
             placed = atom.text.istitle() and (dated or self.word(place - 1) in english.PREPOSITIONS)
             is_day_next = self.at(place + 1).kind == "digits" and named[1] == MONTH
-            if placed or is_day_next or word not in english.NOT_DATES:
-                yield Quantity(*named, span)
+            yield Quantity(*named, span, vague=word in english.NOT_DATES and not (placed or is_day_next))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -11,6 +11,7 @@ from numforest.view.terminal import ALARM, BOLD, DIM, STYLES, paragraph
 # Without colour, changed words stand between these, as in `git diff --word-diff`.
 _BRACKETS = {"source": ("[-", "-]"), "target": ("{+", "+}")}
 _SIGNS = {"source": "- ", "target": "+ "}
+_LONGEST_BRIEF = 12  # words of a phrase; of a longer one, both ends
 _KIND_WIDTH = len("reworded  ")
 
 
@@ -33,12 +34,15 @@ def render(record: Record, width: int = 100, colour: bool = False, links: bool =
     return "\n".join(lines) + "\n"
 
 
-def pair_lines(record: Record, width: int, colour: bool) -> list[str]:
-    """Return the two sentences marked up, and a line for each change that is not a plain copy."""
+def pair_lines(record: Record, width: int, colour: bool, brief: bool = False) -> list[str]:
+    """Return the two sentences marked up, and a line for each change that is not a plain copy.
+
+    If `brief`, a change gets a line only if that says more than the sentences do.
+    """
     lines = _sentences(record, width, colour, bracketed=not colour)
     for change in _with_moves_joined(record):
-        if _is_shown(change):
-            lines += _change_lines(change, width, colour)
+        if _says_more(change) if brief else _is_shown(change):
+            lines += _change_lines(change, width, colour, brief)
     return lines
 
 
@@ -74,8 +78,19 @@ def _is_shown(change: Record) -> bool:
     return change["kind"] != "copied" or bool(change["flags"]) or "sentences" in change
 
 
+def _says_more(change: Record) -> bool:
+    before, after = change["source_text"], change["target_text"]
+    is_respelled = (
+        change["kind"] == "reworded" and _with_letters_marked(before, after) != f"{before} → {after}"
+    )
+    return bool(change.get("blamed") or change["flags"] or is_respelled)
+
+
 def _heading(record: Record) -> str:
     heading = f"Pair {record['id']}"
+    languages = [record[side].get("language", "en") for side in SIDES]
+    if languages != ["en", "en"]:
+        heading += f" ({' → '.join(dict.fromkeys(languages))})"
     if relation := record.get("relation"):
         heading += f": {relation}"
         if relation in ("broader", "narrower"):
@@ -137,8 +152,13 @@ def _with_brackets(text: str, marks: list[tuple[int, int, str]], opening: str, c
     return "".join([*pieces, text[position:]])
 
 
-def _change_lines(change: Record, width: int, colour: bool) -> list[str]:
-    before, after = (" ".join(change[f"{side}_text"].split()) for side in SIDES)
+def _words_shown(text: str, brief: bool) -> str:
+    words = text.split()
+    return " ".join([*words[:5], "…", *words[-5:]] if brief and len(words) > _LONGEST_BRIEF else words)
+
+
+def _change_lines(change: Record, width: int, colour: bool, brief: bool) -> list[str]:
+    before, after = (_words_shown(change[f"{side}_text"], brief) for side in SIDES)
     is_rewording = change["kind"] == "reworded" or (change["kind"] == "copied" and before != after)
     words = _with_letters_marked(before, after) if is_rewording else before or after
     notes = [change["relation"]] if change.get("blamed") else []

@@ -18,8 +18,6 @@ PAIRS = [
 def test_the_mirror_image_is_exact(model, tiny_encoder):
     aligner = Aligner(tiny_encoder, joint=True) if model == "joint" else Aligner(model)
     for source, target in PAIRS:
-        if source == target and model == "joint":
-            continue
         forward, backward = aligner.align(source, target), aligner.align(target, source)
         assert (forward.similarity, forward.cost) == (backward.similarity, backward.cost)
         assert forward.source.to_dict() == backward.target.to_dict()

@@ -52,6 +52,14 @@ negation | Anna did not sign, but Ben did. | Anna did sign, but Ben did not.
 negation | He did not say that she was guilty. | He said that she was not guilty.
 negation | The drug is safe for children. | The drug is unsafe for children.
 - | I don't have any money. | I have no money.
+- | She did not attend. | She was absent.
+- | The result is not certain. | The result is unclear.
+- | I hope he will stay. | I hope he can stay.
+- | Shall we go? | Should we go?
+- | It grew over the past 10 years. | It grew over the past decade.
+- | We will be able to pay. | We can pay.
+- | They left this afternoon.1 | They left this afternoon.
+- | it began in may , 2000 | it began in may 2000
 - | He is not happy. | He is unhappy.
 - | It is not only fast but cheap. | It is fast and cheap.
 modal | The tenant shall pay the fee. | The tenant may pay the fee.

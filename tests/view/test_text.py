@@ -3,7 +3,7 @@ import re
 import pytest
 from rich.cells import cell_len
 
-from numforest.view.text import render
+from numforest.view.text import pair_lines, render
 from tests.view.records import failed, make_record, painter, word_for_word
 
 
@@ -83,3 +83,8 @@ def test_a_sentence_cannot_steer_the_terminal():
 def test_an_error_and_an_empty_pair():
     assert render(failed()) == "Pair 0\n! error: too long\n- Far too long\n+\n"
     assert render(make_record([], [])) == "Pair 0, similarity 0.80\n-\n+\n"
+
+
+def test_brief_lines_add_only_what_the_sentences_do_not_show():
+    lines = pair_lines(word_for_word("big lunch 30", "large lunches 60"), 100, colour=False, brief=True)
+    assert lines[2:] == ["  reworded  lunch → lunch{+es+}", "  reworded  30 → 60  (number)"]

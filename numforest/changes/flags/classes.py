@@ -55,8 +55,15 @@ def _modals(wording: Wording) -> list[_Mention]:
         if wording.word(mention.span.start - 1)
         not in english.PREPOSITIONS | {"a", "the", "his", "her", "last"}
         and not wording.word(mention.span.end).isdigit()
+        and not (mention.kind == "future" and _opens_modal(wording, mention.span.end))
         and not (mention.span.start and wording.side.tokens[mention.span.start].istitle())
     ]
+
+
+def _opens_modal(wording: Wording, place: int) -> bool:
+    """In `will have to` and `will be able to`, the second modal is the one that counts."""
+    place += wording.word(place) == "be"
+    return " ".join(wording.words[place : place + 2]) in english.MODALS
 
 
 def _under_negation(wording: Wording, modal: _Mention) -> _Mention:
@@ -97,7 +104,13 @@ def _are_rivals(source: Wording, old: _Mention, target: Wording, new: _Mention) 
 
 
 def _agree(source: Wording, old: _Mention, target: Wording, new: _Mention) -> bool:
-    """`shall` is also a future, and `any` is `some` in a question or under a negation."""
+    """`shall` is also a future, and `any` is at times `some`. A hope or a question commits to no modal."""
+    start = old.span.start
+    if old.kind in english.MODALS.values() and (
+        english.HOPING_WORDS.intersection(source.words[max(start - 5, 0) : start])
+        or (start == 0 and source.word(1) in ("we", "i"))
+    ):
+        return True
     words = {source.words[old.span.start], target.words[new.span.start]}
     kinds = {old.kind, new.kind}
     return (
@@ -112,7 +125,8 @@ def _lost_modals(
 ) -> Iterator[Difference]:
     """Yield each weighty modal whose verb the other side states outright, as in `may cause` and `causes`."""
     for mention in ours if len(ours) > len(theirs) else ():
-        if own.words[mention.span.start] not in english.WEIGHTY_MODALS:
+        modal = own.words[mention.span.start]
+        if modal not in english.WEIGHTY_MODALS or modal in other.vocabulary:
             continue
         if any(_are_rivals(own, mention, other, rival) for rival in theirs):
             continue

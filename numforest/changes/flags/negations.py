@@ -45,7 +45,9 @@ def _unanswered(own: Wording, other: Wording) -> Iterator[Difference]:
         negation = (Span(place, place + 1),)
         negated = _negated_word(own, place, other)
         if negated is None:
-            if len(theirs) < len(ours) and not _is_reworded(own, place, other):
+            # New words may say the same another way, as "falls short" does of "not enough".
+            new = set(filter(is_content, other.vocabulary - own.vocabulary))
+            if len(theirs) < len(ours) and len(new) <= 1 and not _imply_negation(new, own):
                 yield Difference("negation", negation, ())
             continue
         partners = own.partners(negated, other)
@@ -55,7 +57,7 @@ def _unanswered(own: Wording, other: Wording) -> Iterator[Difference]:
         nearby = {
             word for clause in clauses for word in other.words[clause.start : clause.end]
         } - own.vocabulary
-        if nearby & english.NEGATING_WORDS or any(_root(word) in own.vocabulary for word in nearby):
+        if _imply_negation(nearby, own):
             continue
         new_words = sum(map(is_content, nearby))
         if not new_words and _is_kept(own, place, negated, other):
@@ -65,11 +67,15 @@ def _unanswered(own: Wording, other: Wording) -> Iterator[Difference]:
             yield Difference("negation", negation, ())
 
 
-def _is_reworded(own: Wording, place: int, other: Wording) -> bool:
-    """Whether a negation's clause lives on in mostly other words, as "not enough" does in "falls short"."""
-    clause = _clause(own, place)
-    is_linked = any(is_content(own.words[word]) and own.has_link(word) for word in clause.indices)
-    return is_linked and sum(map(is_content, other.vocabulary - own.vocabulary)) > 1
+def _imply_negation(words: set[str], opposite: Wording) -> bool:
+    return any(word in english.NEGATING_WORDS or _negates(word, opposite) for word in words)
+
+
+def _negates(word: str, opposite: Wording) -> bool:
+    """Whether a word carries its own negation: `unclear`, or `illegal` where the other side has `legal`."""
+    root = _root(word)
+    is_clear = word.startswith(("un", "non")) and not word.startswith(("under", "uni"))
+    return root is not None and (is_clear or root in opposite.vocabulary)
 
 
 def _is_kept(own: Wording, place: int, negated: int, other: Wording) -> bool:

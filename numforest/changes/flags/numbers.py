@@ -70,7 +70,7 @@ def _mentions(wording: Wording, months: Collection[float | str]) -> list[_Mentio
 def _named_months(wording: Wording, mentions: list[_Mention]) -> set[float | str]:
     """The months that a side spells out, which tell how to read 3/4/2020 on the other."""
     named = (mention.quantity for mention in mentions if _flag(wording, mention) == "name")
-    return {quantity.value for quantity in named if quantity.unit == MONTH}
+    return {quantity.value for quantity in named if quantity.unit == MONTH and not quantity.vague}
 
 
 def _cancelled(source: Wording, target: Wording) -> _Cancelled:
@@ -124,6 +124,8 @@ def _same_in_translation(first: Quantity, second: Quantity) -> bool:
 def _are_rivals(source: Wording, old: _Mention, target: Wording, new: _Mention) -> bool:
     first, second = old.quantity, new.quantity
     if first.unit != second.unit and (first.unit in _CALENDAR or second.unit in _CALENDAR):
+        return False
+    if first.unit in _CALENDAR and (first.vague or second.vague):
         return False
     if first.vague and second.vague and first.unit != second.unit:
         return False
