@@ -5,7 +5,19 @@ import sys
 
 from benchmarks.timing import DATA
 
-NAMES = ["kernel", "text", "meaning", "stages", "commands", "readers", "corpus", "tuning", "edits", "view"]
+NAMES = [
+    "kernel",
+    "text",
+    "meaning",
+    "languages",
+    "stages",
+    "commands",
+    "readers",
+    "corpus",
+    "tuning",
+    "edits",
+    "view",
+]
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"No benchmark is called {', '.join(unknown)}; choose from {', '.join(NAMES)}.")

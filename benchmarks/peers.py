@@ -6,6 +6,8 @@ from pathlib import Path
 
 import click
 
+from benchmarks import document_peers
+from benchmarks.languages import simalign_translation_rows
 from benchmarks.simalign_peer import LAYERS, METHODS, UNITS, simalign_links
 from benchmarks.timing import DATA
 from numforest import Aligner, InputError
@@ -76,7 +78,13 @@ def cosine_rows(data: Path, split: str) -> Iterator[Row]:
             yield Row.of(SIMILARITY_TABLE, title, f"cosine, {Path(name).name}", f"{name} mean pooling", score)
 
 
-PEERS = {"simalign": simalign_rows, "papers": papers_rows, "cosine": cosine_rows}
+PEERS = {
+    "simalign": simalign_rows,
+    "papers": papers_rows,
+    "cosine": cosine_rows,
+    "simalign-translation": simalign_translation_rows,
+    **document_peers.PEERS,
+}
 
 
 @click.command(help=__doc__)

@@ -71,13 +71,14 @@ def spade_psmr(alignments: Sequence[Alignment], pairs: Sequence[PhrasePair]) -> 
 def mctb_rows(run: Run) -> Iterator[Row]:
     """Unlabelled bracket F1 of the model's 1-best trees in each domain, and the mean of the three."""
     rows = []
+    parser = run.aligner.with_settings(language="en")  # A few of the sentences are in other languages.
     for domain in MCTB_DOMAINS:
         trees = read_forests(run.data / "treebanks" / "mctb" / f"{domain}.mrg.gz", "penn")
         gold = [tree for tree in trees if len(tree.tokens) in MCTB_LENGTHS]
         predicted = [
             brackets(sentence.forest.best_tree())
             for batch in run.batches([tree.tokens for tree in gold], f"MCTB {domain}")
-            for sentence in run.aligner.prepare(batch)
+            for sentence in parser.prepare(batch)
         ]
         rows.append(run.row("Parsing", f"MCTB {domain}", bracket_f1(predicted, map(brackets, gold))))
     yield from rows
