@@ -20,23 +20,30 @@ SHORT_PAIR = "The committee approved the plan on Monday.", "On Monday the plan w
 
 
 def peer_rows(folder: Path) -> Iterator[Row]:
+    for threads in sorted({1, Aligner().threads}):
+        yield diff_row(Aligner(threads=threads))
+        yield check_row(Aligner(threads=threads))
+
+
+def diff_row(aligner: Aligner) -> Row:
     import torch
 
-    aligner, encoder = Aligner(), MeanPooled()
     torch.set_num_threads(aligner.threads)
-    warm_up, *pairs = plaba_corpus(DATA, "test")[::12]
+    encoder = MeanPooled()
+    first, *pairs = plaba_corpus(DATA, "test")[::12]
+    diff(first.old, first.new, meaning=False, aligner=aligner)
+    sentalign_links(encoder, first)
+    ours, peer = best_times(
+        lambda: [diff(pair.old, pair.new, meaning=False, aligner=aligner) for pair in pairs],
+        lambda: [sentalign_links(encoder, pair) for pair in pairs],
+        rounds=1,
+        warm_up=False,
+    )
+    route = f"`diff` without meaning, {len(pairs)} PLABA pairs, threads: {aligner.threads}"
+    return Row(route, ours, peer, f"sentalign, groups of {LARGEST_GROUP}, bf16", faster=10)
 
-    def routes(pairs):
-        return (
-            lambda: [diff(pair.old, pair.new, meaning=False, aligner=aligner).to_dict() for pair in pairs],
-            lambda: [sentalign_links(encoder, pair) for pair in pairs],
-        )
 
-    best_times(*routes([warm_up]), rounds=0)
-    ours, peer = best_times(*routes(pairs), rounds=1, warm_up=False)
-    name = f"sentalign, groups of {LARGEST_GROUP}, bf16"
-    yield Row(f"`diff` without meaning, {len(pairs)} PLABA pairs", ours, peer, name, faster=10)
-
+def check_row(aligner: Aligner) -> Row:
     summaries = qags_corpus(DATA, "cnndm", "test")[::5]
     with ThreadPoolExecutor(aligner.threads) as pool:
         ours, peer = best_times(
@@ -45,13 +52,8 @@ def peer_rows(folder: Path) -> Iterator[Row]:
             rounds=2,
             warm_up=False,
         )
-    yield Row(
-        f"`check`, {len(summaries)} QAGS CNN/DM summaries",
-        ours,
-        peer,
-        "the judge on every sentence",
-        faster=3,
-    )
+    route = f"`check`, {len(summaries)} QAGS CNN/DM summaries, threads: {aligner.threads}"
+    return Row(route, ours, peer, "the judge on every sentence", faster=3)
 
 
 def book(n_words: int) -> list[list[tuple[str, str]]]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from numforest.alignment import Aligner, Alignment
+from numforest.alignment.preparing import on_threads
 from numforest.documents.document import Document
 from numforest.documents.languages import checked
 from numforest.documents.order import Links, around, as_links, framed, heaviest_chain
@@ -111,7 +112,7 @@ class Candidates:
         crowded = np.bincount(links[:, 0])[links[:, 0]] > _BEST
         return links[np.where(times > 1, overlap >= _FAR_OVERLAP, (overlap >= 1.5 * _FAR_OVERLAP) & ~crowded)]
 
-    def _read(self, rows: np.ndarray, columns: np.ndarray) -> Iterator[Cell]:
+    def _read(self, rows: np.ndarray, columns: np.ndarray) -> list[Cell]:
         old, new = self._prepare(rows, columns)
         shared = self._lexicon.shared(self._old_bags, rows, self._new_bags, columns)
         old_overlap, new_overlap = (
@@ -125,7 +126,9 @@ class Candidates:
         mutual = (alike > 0) & (alike == alike.max(axis=0)) & (alike == alike.max(axis=1, keepdims=True))
         chosen = self._choose(rows, columns, alike, mutual)
         is_translation = self._documents[0].language != self._documents[1].language
-        for r, c in np.argwhere(chosen).tolist():
+
+        def read_pair(place: list[int]) -> Cell:
+            r, c = place
             (pair,) = self._aligner.score_pairs([(old[r], new[c])])
             scores, link = pair.scores, (int(rows[r]), int(columns[c]))
             old_shares, new_shares = (
@@ -139,7 +142,10 @@ class Candidates:
             overlaps = old_overlap[r, c], new_overlap[r, c]
             if is_translation:  # Few words are spelled alike, so those that the model links stand in.
                 overlaps = max(overlaps[0], old_credits.sum()), max(overlaps[1], new_credits.sum())
-            yield Cell(*link, *overlaps, cosines[r, c], old_credits, new_credits, *linked)
+            return Cell(*link, *overlaps, cosines[r, c], old_credits, new_credits, *linked)
+
+        with on_threads(self._aligner.threads) as mapper:
+            return list(mapper(read_pair, np.argwhere(chosen).tolist()))
 
     def _prepare(self, rows: np.ndarray, columns: np.ndarray) -> tuple[list[Sentence], list[Sentence]]:
         old, new = (

@@ -131,7 +131,9 @@ def _claims(
     # Code and link targets are no statements: only a copy backs them.
     asked = {u.text: u for u in units if u.is_prose and u.text.strip() and index.copy_of(u.text) is None}
     sentences = aligner.prepare([checked(unit, document, aligner) for unit in asked.values()])
-    proposals = {s.text: proposal for s in sentences if (proposal := propose(s, index, aligner))}
+    proposals = {
+        text: found for text, found in zip(asked, propose(sentences, index, aligner), strict=True) if found
+    }
     findings = dict(
         zip(proposals, examine(list(proposals.values()), choose, index, aligner, meaning), strict=True)
     )

@@ -5,6 +5,7 @@ covers. A small network then says which are evidence.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,33 +32,44 @@ class Proposal(NamedTuple):
     features: np.ndarray  # [passages, features]
 
 
-def propose(claim: Sentence, index: Index, aligner: Aligner) -> Proposal | None:
-    """Return None if the sources have nothing to propose."""
+def propose(claims: Sequence[Sentence], index: Index, aligner: Aligner) -> list[Proposal | None]:
+    """A claim gets None if the sources have nothing to propose."""
+    shortlists = [_shortlist(claim, index, aligner) for claim in claims]
+    index.prepared(
+        [number for numbers in shortlists for number in numbers], aligner
+    )  # at once, on all threads
+    return [
+        _read(claim, numbers, index, aligner) if numbers else None
+        for claim, numbers in zip(claims, shortlists, strict=True)
+    ]
+
+
+def _overlaps(claim: Sentence, numbers: list[int], index: Index) -> np.ndarray:
+    """Return [passages, the claim's terms]: a term's share of the claim where the passage has it, else 0."""
     terms = terms_of(claim.text)
     weights = index.lexicon.weigh(terms)
-    weights /= weights.sum() or 1
+    theirs = [set(terms_of(index.passages[number].text)) for number in numbers]
+    held = np.array([[term in own for term in terms] for own in theirs]).reshape(len(numbers), len(terms))
+    return held * weights / (weights.sum() or 1)
 
-    def overlaps(numbers: list[int]) -> np.ndarray:
-        theirs = [set(terms_of(index.passages[number].text)) for number in numbers]
-        return (
-            np.array([[term in own for term in terms] for own in theirs]).reshape(len(numbers), len(terms))
-            * weights
-        )
 
-    considered = index.by_words(terms, _CONSIDERED)
-    turns, gains = _take_turns(overlaps(considered))
+def _shortlist(claim: Sentence, index: Index, aligner: Aligner) -> list[int]:
+    considered = index.by_words(terms_of(claim.text), _CONSIDERED)
+    turns, gains = _take_turns(_overlaps(claim, considered, index))
     numbers = [considered[turn] for turn, gain in zip(turns, gains, strict=True) if gain >= _LEAST_GAIN]
     # The less one passage covers, the more of the others are worth reading.
     numbers += considered[: math.ceil(_MOST_READ * (0.9 - gains[0])) if considered and gains[0] < 0.9 else 0]
     if gains.sum() < _POOR_COVER:
         numbers += index.by_vector(claim, _MOST_READ // 2, aligner)
-    if not (numbers := list(dict.fromkeys(numbers))):
-        return None
+    return list(dict.fromkeys(numbers))
+
+
+def _read(claim: Sentence, numbers: list[int], index: Index, aligner: Aligner) -> Proposal:
     sentences = index.prepared(numbers, aligner)
     pairs = aligner.score_pairs([(sentence, claim) for sentence in sentences])
     shares = pairs[0].scores.target_weights / (pairs[0].scores.target_weights.sum() or 1)
     credits = np.array([shares * pair.scores.word_likeness.max(axis=0) for pair in pairs])
-    shared = overlaps(numbers)
+    shared = _overlaps(claim, numbers, index)
     turns, _ = _take_turns(np.hstack([credits, shared]))
     numbers, pairs = [numbers[turn] for turn in turns], [pairs[turn] for turn in turns]
     features = _features(np.array(numbers), pairs, credits[turns], shared[turns], aligner)

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
 from numforest.alignment import Aligner, Alignment
+from numforest.alignment.preparing import on_threads
 from numforest.changes.flags import find_differences
 from numforest.changes.flags.difference import Difference, Proof
 from numforest.changes.meaning import can_judge
@@ -15,6 +15,7 @@ from numforest.documents.backing import characters
 from numforest.documents.evidence import Proposal
 from numforest.documents.fitted import Network
 from numforest.documents.index import Index, Passage
+from numforest.models import Sentence
 from numforest.models.judge import ENTAILS
 from numforest.text.spans import Span
 
@@ -47,41 +48,50 @@ class Finding(NamedTuple):
         return np.array([*self.traits, np.log((follows + 1e-3) / (1.001 - follows))])
 
 
+class _Choice(NamedTuple):
+    claim: Sentence
+    evidence: list[Passage]
+    others: list[Passage]  # that were read, best first
+    credits: np.ndarray  # a row for each passage of the evidence, as in a `Proposal`
+    with_best: Alignment  # from the best passage to the claim
+
+
 def examine(
     proposals: Sequence[Proposal], choose: Network, index: Index, aligner: Aligner, meaning: bool
 ) -> list[Finding]:
     """Choose each claim's evidence, then align it with that alone, so no word elsewhere can hide an error."""
-    findings, readings = [], {}
-    for number, proposal in enumerate(proposals):
-        probabilities = choose(proposal.features)
-        alignment = with_best = aligner.decide(proposal.pairs[probabilities.argmax()])
-        ranking, n_chosen = _ranked(proposal, probabilities, with_best)
-        passages, pair = (
-            [index.passages[proposal.passages[turn]] for turn in ranking],
-            proposal.pairs[ranking[0]],
-        )
-        if n_chosen > 1:
-            (pair,) = aligner.score_pairs([(_joined(passages[:n_chosen]), pair.target)])
-            alignment = aligner.decide(pair)
-        findings.append(
-            _finding(passages[:n_chosen], alignment, with_best, proposal.credits[ranking[:n_chosen]])
-        )
-        if meaning and can_judge(alignment):
-            claim, most = pair.target.text, max(n_chosen, _CONTEXT)
-            premises = (_joined(passages[:kept]) for kept in range(most, 0, -1))
-            if premise := next((text for text in premises if aligner.judge.fits(text, claim)), None):
-                readings[number] = premise, claim
-    if readings:
-        with ThreadPoolExecutor(aligner.threads) as pool:
-            for number, reading in zip(
-                readings, aligner.judge.read(list(readings.values()), pool.map), strict=True
+    choices = [_choose(proposal, choose, index, aligner) for proposal in proposals]
+    several = [(_joined(choice.evidence), choice.claim) for choice in choices if len(choice.evidence) > 1]
+    joined = map(aligner.decide, aligner.score_pairs(several))
+    findings = [_finding(c, next(joined) if len(c.evidence) > 1 else c.with_best) for c in choices]
+    readings = {}
+    for number, choice in enumerate(choices):
+        if meaning and can_judge(choice.with_best):
+            most = max(len(choice.evidence), _CONTEXT)
+            premises = (_joined([*choice.evidence, *choice.others][:kept]) for kept in range(most, 0, -1))
+            if premise := next(
+                (text for text in premises if aligner.judge.fits(text, choice.claim.text)), None
             ):
-                findings[number] = findings[number]._replace(reading=reading)
+                readings[number] = premise, choice.claim.text
+    with on_threads(aligner.threads) as mapper:
+        scores = aligner.judge.read(list(readings.values()), mapper) if readings else []
+    for number, reading in zip(readings, scores, strict=True):
+        findings[number] = findings[number]._replace(reading=reading)
     return findings
 
 
+def _choose(proposal: Proposal, network: Network, index: Index, aligner: Aligner) -> _Choice:
+    probabilities = network(proposal.features)
+    best = proposal.pairs[probabilities.argmax()]
+    with_best = aligner.decide(best)
+    turns, n_chosen = _ranked(proposal, probabilities, with_best)
+    passages = [index.passages[proposal.passages[turn]] for turn in turns]
+    credits = proposal.credits[turns[:n_chosen]]
+    return _Choice(best.target, passages[:n_chosen], passages[n_chosen:], credits, with_best)
+
+
 def _ranked(proposal: Proposal, probabilities: np.ndarray, with_best: Alignment) -> tuple[list[int], int]:
-    """Return the passages' turns, the evidence first, and how many of them are evidence. The best always is."""
+    """Return the passages' turns, the evidence first, and how many are evidence. The best always is."""
     best, *others = np.argsort(-probabilities, kind="stable").tolist()
     covered = proposal.credits[best].copy()
     # Where the best has another name or number, a passage gains nothing by merely holding the claim's.
@@ -102,10 +112,8 @@ def _joined(passages: Sequence[Passage]) -> str:
     return " ".join(passage.text for passage in sorted(passages))
 
 
-def _finding(
-    evidence: list[Passage], alignment: Alignment, with_best: Alignment, credits: np.ndarray
-) -> Finding:
-    """`credits` has a row for each passage of the evidence, as in a `Proposal`."""
+def _finding(choice: _Choice, alignment: Alignment) -> Finding:
+    _, evidence, _, credits, with_best = choice
     differences = [found for found in find_differences(alignment) if _concerns_claim(found, alignment)]
     # Across several sentences, the rules for the order of words and for modals see what is not there.
     proofs = [

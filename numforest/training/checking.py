@@ -48,7 +48,7 @@ def _support_examples(
     for source, claims, labels in sets:
         index = Index(source, aligner=aligner)
         for claim, label in zip(aligner.prepare(claims), labels, strict=True):
-            if index.copy_of(claim.text) is None and (proposal := propose(claim, index, aligner)):
+            if index.copy_of(claim.text) is None and (proposal := propose([claim], index, aligner)[0]):
                 yield examine([proposal], choose, index, aligner, meaning=True)[0], label
 
 
@@ -57,7 +57,7 @@ def _evidence_examples(
 ) -> Iterator[tuple[np.ndarray, list[bool]]]:
     for claim in claims:
         index = Index(claim.source, aligner=aligner)
-        if claim.evidence and (proposal := propose(aligner.prepare([claim.claim])[0], index, aligner)):
+        if claim.evidence and (proposal := propose(aligner.prepare([claim.claim]), index, aligner)[0]):
             sentences = [index.passages[number].sentence for number in proposal.passages]
             gold = _nearest_set(claim.evidence, sentences)
             yield proposal.features, [sentence in gold for sentence in sentences]

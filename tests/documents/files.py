@@ -24,7 +24,7 @@ def paragraph(content, settings=""):
 
 
 def write_word(path, body, links=(), prologue="", **notes):
-    """Write a .docx file. `notes` are further parts, such as footnotes, and `links` get the ids L0, L1, ..."""
+    """Write a .docx file. `notes` are further parts, such as footnotes. `links` get the ids L0, L1, ..."""
     spaces = f'xmlns:w="{_W}" xmlns:r="{_R}" xmlns:mc="{_MC}"'
     related = [f'Id="{name}" Type="{_R}/{name}" Target="{name}.xml"' for name in notes]
     related += [

@@ -9,7 +9,7 @@ from numforest.documents import candidates
 from numforest.formats.document_results import check_any_record
 from tests.documents.files import TERMS
 
-WORDS = "fox owl barn river stone tax court fee lamp rope map hat coat train bread milk rain hill song key".split()
+WORDS = "fox owl barn river stone tax court fee lamp rope map hat coat train bread milk rain hill".split()
 
 
 @pytest.fixture(scope="module")
@@ -105,8 +105,8 @@ def fold(text, width):
 def test_wrapping_changes_nothing(lexical, wrap, width):
     texts = [
         " ".join(TERMS),
-        "Bring three things: 1. a well-worn hat, 2. a map of North Wales and 3. a rope. See section 4. Dr. Ann Okoro "
-        "leads -- or so we hope - the walk; (a) it is long, and (b) it is steep.",
+        "Bring three things: 1. a well-worn hat, 2. a map of North Wales and 3. a rope. See section 4. "
+        "Dr. Ann Okoro leads -- or so we hope - the walk; (a) it is long, and (b) it is steep.",
     ]
     old, new = (
         "\n\n".join(textwrap.fill(text, 72) for text in texts),

@@ -16,15 +16,17 @@ def units(side, **options):
 
 def test_plain_text_keeps_headings_and_items_apart_and_joins_wrapped_lines():
     text = (
-        "Fees\nThey are due on the first working day of each month, in\nLeeds, as is set out in the table of section\n"
-        "5. Late fees are high.\n\n1. Pay us\n2. Keep the receipt\n- or not"
+        "Fees\nThey are due on the first working day of each month, in\n"
+        "Leeds, as is set out in the table of section\n5. Late fees are high.\n\n"
+        "1. Pay us\n2. Keep the receipt\n- or not"
     )
     (document,) = read_documents(text)
     assert [(unit.label, unit.text, unit.place) for unit in document.sentences] == [
         ("", "Fees", 1),
         (
             "",
-            "They are due on the first working day of each month, in Leeds, as is set out in the table of section 5.",
+            "They are due on the first working day of each month, in Leeds, "
+            "as is set out in the table of section 5.",
             2,
         ),
         ("", "Late fees are high.", 4),
@@ -35,7 +37,7 @@ def test_plain_text_keeps_headings_and_items_apart_and_joins_wrapped_lines():
 
 
 def test_a_running_list_stays_one_sentence_wherever_it_wraps():
-    text = "We protect your rights in two steps: (1) we claim the work;\n(2) we offer you a licence to copy the whole of it."
+    text = "We protect your rights in two steps: (1) we claim the work;\n(2) we offer you a licence."
     assert [found for found, _, _ in units(text)] == [text.replace("\n", " ")]
 
 
