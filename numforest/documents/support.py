@@ -74,7 +74,7 @@ def examine(
             ):
                 readings[number] = premise, choice.claim.text
     with on_threads(aligner.threads) as mapper:
-        scores = aligner.judge.read(list(readings.values()), mapper) if readings else []
+        scores = aligner.judge.read(list(readings.values()), mapper) if readings else np.empty((0, 3))
     for number, reading in zip(readings, scores, strict=True):
         findings[number] = findings[number]._replace(reading=reading)
     return findings
