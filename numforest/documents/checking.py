@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from numforest.alignment import Aligner, Alignment
+from numforest.alignment.blas import one_blas_thread
 from numforest.changes.flags.difference import Proof
 from numforest.documents.backing import Backing, characters, find_backing, unbacked_words
 from numforest.documents.candidates import Advance
@@ -90,6 +91,7 @@ class Report:
         }
 
 
+@one_blas_thread()
 def check(
     text: DocumentInput,
     source: DocumentInput | Index,

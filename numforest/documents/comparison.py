@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from numforest.alignment import Aligner, Alignment
+from numforest.alignment.blas import one_blas_thread
 from numforest.documents.candidates import Advance
 from numforest.documents.document import Document
 from numforest.documents.languages import aligner_for, languages_of
@@ -101,6 +102,7 @@ class Diff:
         }
 
 
+@one_blas_thread()
 def diff(
     old: DocumentInput,
     new: DocumentInput,

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from numforest.alignment import Aligner, Alignment
+from numforest.alignment.blas import one_blas_thread
 from numforest.documents.document import Document, Unit
 from numforest.documents.languages import aligner_for, languages_of
 from numforest.documents.reading import DocumentInput, parts_of, read_documents
@@ -71,6 +72,7 @@ class Index:
     def __repr__(self) -> str:
         return f"<Index of {len(self):,} sentences>"
 
+    @one_blas_thread()
     def search(self, query: str, k: int = 5) -> list[Match]:
         """Return the `k` sentences that are most like `query`, best first."""
         if not isinstance(query, str) or not query.strip():
@@ -131,6 +133,7 @@ class Index:
             self._vectors[model.fingerprint] = np.array(vectors, np.float16).astype(np.float32)
         return self._vectors[model.fingerprint]
 
+    @one_blas_thread()
     def save(self, path: FilePath) -> None:
         """Write the sentences and their vectors, so that no later search encodes them all again."""
         if self.passages:
