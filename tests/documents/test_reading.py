@@ -36,8 +36,10 @@ def test_plain_text_keeps_headings_and_items_apart_and_joins_wrapped_lines():
     ]
 
 
-def test_a_running_list_stays_one_sentence_wherever_it_wraps():
-    text = "We protect your rights in two steps: (1) we claim the work;\n(2) we offer you a licence."
+@pytest.mark.parametrize("label", ["(1)", "(2)"])
+def test_a_running_list_stays_one_sentence_wherever_it_wraps(label):
+    text = "We protect all of your many rights in two steps: (1) we claim the work; (2) we offer it."
+    text = text.replace(f" {label}", f"\n{label}")
     assert [found for found, _, _ in units(text)] == [text.replace("\n", " ")]
 
 

@@ -47,12 +47,18 @@ def _ends_block(block: list[Line], following: str, width: float) -> bool:
         if not is_full or _follows(LABEL.match(block[0].text), label):
             return True
         # Wrapping can bring "see section 5." or the "(2)" of a running list to the start of a line.
-        gaps = (gap for recent, _ in block[-4:] for gap in _GAP.finditer(recent))
-        is_running = label[1][-1] in ".)" and any(
-            _follows(LABEL.match(g.string, g.end()), label) for g in gaps
+        earlier = (inner for recent, _ in block[-4:] for inner in _inner_labels(recent))
+        is_running = any(_follows(inner, label) for inner in earlier) or any(
+            _follows(label, inner) for inner in _inner_labels(following)
         )
         return bool(_CLAUSE_END.search(line)) and not is_running
     return not is_full and not next_word[0].islower()
+
+
+def _inner_labels(line: str) -> Iterator[re.Match[str]]:
+    """Yield what may be the numbers of a list that runs on within a line."""
+    labels = (LABEL.match(line, gap.end()) for gap in _GAP.finditer(line))
+    return (label for label in labels if label and label[1][-1] in ".)")
 
 
 def _follows(label: re.Match[str] | None, following: re.Match[str]) -> bool:
