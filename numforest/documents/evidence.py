@@ -21,6 +21,8 @@ _CONSIDERED, _MOST_READ = 40, 12
 _LEAST_GAIN = 0.04
 # Where the sources have less than this share of the claim's terms, vectors propose passages too.
 _POOR_COVER = 0.35
+# A word and its translation are about this alike, so across languages that is full credit.
+_TRANSLATED_LIKENESS = 0.7
 
 
 class Proposal(NamedTuple):
@@ -68,7 +70,10 @@ def _read(claim: Sentence, numbers: list[int], index: Index, aligner: Aligner) -
     sentences = index.prepared(numbers, aligner)
     pairs = aligner.score_pairs([(sentence, claim) for sentence in sentences])
     shares = pairs[0].scores.target_weights / (pairs[0].scores.target_weights.sum() or 1)
-    credits = np.array([shares * pair.scores.word_likeness.max(axis=0) for pair in pairs])
+    full = 1 if claim.language == index.language else _TRANSLATED_LIKENESS
+    credits = shares * (np.array([pair.scores.word_likeness.max(axis=0) for pair in pairs]) / full).clip(
+        max=1
+    )
     shared = _overlaps(claim, numbers, index)
     turns, _ = _take_turns(np.hstack([credits, shared]))
     numbers, pairs = [numbers[turn] for turn in turns], [pairs[turn] for turn in turns]

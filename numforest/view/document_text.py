@@ -9,6 +9,7 @@ from numforest.view.terminal import ALARM, BOLD, DIM, STYLES, paragraph
 from numforest.view.text import pair_lines
 
 _VERDICT_STYLES = {"supported": STYLES["added"], "unsupported": STYLES["reworded"], "contradicted": ALARM}
+_LISTED_CHANGES = 4  # Of more changes than these, only those that matter get a line of their own.
 _MOVED_WORDS = 24  # Of a longer passage that only moved, both ends are shown.
 
 
@@ -136,7 +137,8 @@ def _body(
     record: Record, group: Record, old: list[int], new: list[int], width: int, colour: bool
 ) -> list[str]:
     if group["kind"] == "reworded":
-        return pair_lines(group["alignment"], width, colour)
+        n_changes = sum(change["kind"] != "copied" for change in group["alignment"]["changes"])
+        return pair_lines(group["alignment"], width, colour, brief=n_changes > _LISTED_CHANGES)
     document, numbers = (record["target"], new) if new else (record["source"], old)
     texts = list(_paragraphs(document, numbers))
     if group["kind"] == "copied":

@@ -128,3 +128,9 @@ def test_bad_searches_and_indexes_are_refused(aligner, write, tmp_path):
     np.savez(tmp_path / "later.npz", contents=np.frombuffer(b'{"format": 2}', np.uint8))
     with pytest.raises(numforest.InputError, match="format 2 is unknown"):
         Index.load(tmp_path / "later.npz")
+
+
+@pytest.mark.parametrize(("days", "verdict"), [(30, "supported"), (60, "contradicted")])
+def test_a_claim_in_another_language(claim, days, verdict):
+    found = claim(f"Der Mieter muss das Fahrrad innerhalb von {days} Tagen zurückgeben.")
+    assert (found.verdict, found.evidence[0]) == (verdict, 1)
