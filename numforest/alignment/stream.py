@@ -19,7 +19,10 @@ IN_FLIGHT = 32
 def with_id(position: int, pair: Any) -> tuple[Any, ...]:
     """Return (source, target, id). A pair without an id has its position."""
     if not isinstance(pair, tuple | list) or len(pair) not in (2, 3):
-        raise InputError(f"pair {position} is not (source, target) or (source, target, id): {pair!r:.60}")
+        raise InputError(
+            f"pair {position} is not (source, target) or (source, target, id), "
+            f"but the {type(pair).__name__} {pair!r:.60}"
+        )
     return (*pair, str(position))[:3]
 
 

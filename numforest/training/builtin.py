@@ -14,8 +14,8 @@ from numforest.alignment import Aligner
 from numforest.datasets.treebanks import Tree, as_example
 from numforest.models.builtin.network import Network
 from numforest.models.builtin.store import Config, model_folder
-from numforest.models.builtin.weights import encoder_digest, save_changes, with_changes
-from numforest.models.hub import find_device, load_encoder, pieces_of
+from numforest.models.builtin.weights import save_changes, with_changes
+from numforest.models.hub import find_device, load_encoder, pieces_of, weights_digest
 from numforest.models.layers import Layer
 from numforest.models.reader import Reader
 from numforest.training.calibrate import calibrate
@@ -67,7 +67,7 @@ def train_builtin(
         config,
         tags=list(dict.fromkeys(config.tags + tags)),
         labels=list(dict.fromkeys(config.labels + labels)),
-        encoder_digest=encoder_digest(original),
+        encoder_digest=weights_digest(original),
         meaning_size=original.config.hidden_size,
     )
     torch.manual_seed(schedule.seed)

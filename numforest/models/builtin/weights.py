@@ -10,8 +10,7 @@ from safetensors.torch import load_file, save
 from numforest.errors import InputError
 from numforest.models.builtin.network import Network
 from numforest.models.builtin.store import CONFIG_FILE, WEIGHTS_FILE, Config
-from numforest.models.hub import check_pinned_vocabulary, load_encoder, pieces_of
-from numforest.models.hub import weights_digest as encoder_digest
+from numforest.models.hub import check_pinned_vocabulary, load_encoder, pieces_of, weights_digest
 from numforest.models.pieces import Pieces
 
 _ENCODER = "reader.encoder."
@@ -44,7 +43,7 @@ def load_network(folder: Path, encoder_folder: str | None = None, **options: Any
 def with_changes(folder: Path, encoder: Any, encoder_folder: str | None) -> Network:
     """Build the network of the model in `folder` on its base `encoder`, which is changed in place."""
     config = Config.load(folder)
-    if encoder_digest(encoder) != config.encoder_digest:
+    if weights_digest(encoder) != config.encoder_digest:
         raise InputError(
             f"these are not the weights of {config.encoder} that the model was trained on; "
             "give a folder with that encoder as --encoder",
