@@ -13,6 +13,7 @@ from numforest.files import FilePath, numbered_lines, write_text
 Cells = dict[str, str]
 
 _SIGNATURES = "Signatures"
+_COUNTS = ("phrases", "pairs", "blamed changes", "only through a phrase link", "pairs with one edit")
 
 
 @dataclass(frozen=True)
@@ -84,8 +85,8 @@ def update_page(path: FilePath, rows: Sequence[Row]) -> None:
 
 
 def _number(name: str, value: float) -> str:
-    if isinstance(value, int):
-        return str(value)
+    if name in _COUNTS:
+        return f"{value:.0f}"
     return f"{value:.3f}" if name in ("Pearson", "MAP", "MRR", "AUC") else f"{value:.2f}"
 
 
