@@ -10,6 +10,7 @@ NAMES = [
     "text",
     "meaning",
     "languages",
+    "documents",
     "stages",
     "commands",
     "readers",

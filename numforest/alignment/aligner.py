@@ -13,6 +13,7 @@ import numpy as np
 
 from numforest import __version__
 from numforest.alignment.assembly import ScoredPair, assemble
+from numforest.alignment.blas import one_blas_thread
 from numforest.alignment.objects import is_nltk_tree, is_spacy_text
 from numforest.alignment.preparing import Checked, on_threads, prepared, prepared_pairs
 from numforest.alignment.result import Alignment
@@ -145,6 +146,7 @@ class Aligner:
         for batch in batches:
             yield from batch
 
+    @one_blas_thread()
     def align_batch(self, pairs: Sequence[Sequence[Any]]) -> list[Alignment]:
         """Align one batch of `align_many`. Pairs are decided while later sentences are being encoded."""
         ids = [str(pair[2] if len(pair) > 2 else k) for k, pair in enumerate(pairs)]

@@ -12,7 +12,6 @@ from numforest.models.cache import converted
 from numforest.models.interface import Mapper
 from numforest.models.pieces import Pieces
 from numforest.models.pinned import JUDGE, PINNED
-from numforest.models.runtime import Graph, conversion_key
 
 ENTAILS, NEUTRAL, CONTRADICTS = range(3)
 WINDOW = 512  # the most pieces in one reading
@@ -20,6 +19,8 @@ WINDOW = 512  # the most pieces in one reading
 
 class _Files:
     def __init__(self, folder: Path):
+        from numforest.models.runtime import Graph  # The lexical model starts sooner without it.
+
         self.pieces = Pieces(Tokenizer.from_file(str(folder / "tokenizer.json")))
         self.embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
         self.graph = Graph(folder / "judge.onnx")
@@ -29,6 +30,8 @@ class Judge:
     """`copy` is a folder to read instead of the hub. A *reading* is one premise with one hypothesis."""
 
     def __init__(self, copy: str | None, device: str):
+        from numforest.models.runtime import conversion_key
+
         def convert(destination: Path) -> None:
             from numforest.models.judge_network import export
 

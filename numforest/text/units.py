@@ -71,7 +71,7 @@ def _converted(value: float, unit: str, into: str) -> float | None:
 
 
 def _convert_known(value: float, unit: str, into: str) -> float | None:
-    if not unit or not into or unit.rstrip("s") == into.rstrip("s"):
+    if not (unit[:1].isalpha() and into[:1].isalpha()) or unit.rstrip("s") == into.rstrip("s"):
         return None
     source = _known_unit(unit)
     if source is None or (target := _known_unit(into)) is None:

@@ -75,6 +75,8 @@ swap | Flights from New York to Florida. | Flights from Florida to New York.
 swap | The tenant must pay the landlord. | The landlord must pay the tenant.
 swap | The seller pays the buyer and the buyer pays us. | The buyer pays the seller and the buyer pays us.
 swap | The dog bit the man. | The dog was bitten by the man.
+swap | The fox ate the hen. | The fox was eaten by the hen.
+swap | The van carries the boat. | The van is carried by the boat.
 swap | He called her. | She called him.
 - | The cat chased the mouse. | The mouse was chased by the cat.
 - | Anna and Ben signed the lease. | Ben and Anna signed the lease.

@@ -150,10 +150,15 @@ def _nearest_partner(own: Wording, places: range, other: Wording) -> int | None:
 
 
 def _same_verb(participle: str, word: str) -> bool:
-    if participle == word or not is_content(word):
+    if not is_content(word):
         return participle == word
     if len(word) > 2 and participle.startswith(word):  # bit, bitten
         return True
-    import simplemma  # Its dictionary takes a tenth of a second to load.
+    if participle.endswith("ed"):
+        stem = participle[: max(len(participle) - 3, 2)]  # carried, stopped
+        return word.startswith(stem) and len(word) <= len(participle) + 1
+    if participle[0] not in word[:3]:  # saw and seen; ate and eaten
+        return False
+    import simplemma  # Its dictionary is slow to load, and only irregular verbs need it.
 
     return simplemma.lemmatize(participle, "en") == simplemma.lemmatize(word, "en")
