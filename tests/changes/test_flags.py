@@ -79,6 +79,7 @@ swap | The fox ate the hen. | The fox was eaten by the hen.
 swap | The van carries the boat. | The van is carried by the boat.
 swap | He called her. | She called him.
 - | The cat chased the mouse. | The mouse was chased by the cat.
+- | They are protected by the law. | They enjoy protection under the law.
 - | Anna and Ben signed the lease. | Ben and Anna signed the lease.
 - | Bank of America sued Bank of China. | Bank of China was sued by Bank of America.
 - | In Paris we met on Monday. | On Monday we met in Paris.

@@ -156,7 +156,8 @@ def _same_verb(participle: str, word: str) -> bool:
         return True
     if participle.endswith("ed"):
         stem = participle[: max(len(participle) - 3, 2)]  # carried, stopped
-        return word.startswith(stem) and len(word) <= len(participle) + 1
+        is_verb_form = len(word) < len(participle) or word.endswith(("s", "ed", "ing"))  # not "protection"
+        return word.startswith(stem) and len(word) <= len(participle) + 1 and is_verb_form
     if participle[0] not in word[:3]:  # saw and seen; ate and eaten
         return False
     import simplemma  # Its dictionary is slow to load, and only irregular verbs need it.
