@@ -66,6 +66,11 @@ def may_state_number(token: str) -> bool:
     )
 
 
+@lru_cache(maxsize=1 << 14)
+def _may_open_quantity(atom: str) -> bool:
+    return may_state_number(atom) or atom.lower() in ("a", "an")  # a month
+
+
 def find_quantities(text: str, language: str = "en", months: Collection[float | str] = ()) -> list[Quantity]:
     """Return the quantities in `text`, in order. A date such as 3/4/2020 is read so as to be in `months`."""
     return list(_Reader(text, language, months).read())
@@ -74,7 +79,10 @@ def find_quantities(text: str, language: str = "en", months: Collection[float | 
 class _Reader:
     def __init__(self, text: str, language: str, months: Collection[float | str]):
         self.language, self.is_english, self.months = language, language == "en", months
-        self.atoms = [_Atom(str(found.lastgroup), found[0], *found.span()) for found in _ATOM.finditer(text)]
+        self.atoms = [
+            _Atom(found.lastgroup or "", found[0], found.start(), found.end())
+            for found in _ATOM.finditer(text)
+        ]
         self.list_numbers = {found.start(found.lastindex or 0) for found in _LIST_NUMBER.finditer(text)}
 
     def at(self, place: int) -> _Atom:
@@ -88,21 +96,22 @@ class _Reader:
         return self.at(place).end == self.at(place + 1).start
 
     def read(self) -> Iterator[Quantity]:
-        place = 0
-        while place < len(self.atoms):
+        after = 0
+        for place in [place for place, atom in enumerate(self.atoms) if _may_open_quantity(atom.text)]:
+            if place < after:
+                continue
             atom, after = self.atoms[place], place + 1
             if atom.kind in ("date", "time"):
                 yield from _moment(atom, self.months, day_first=not self.is_english)
             elif atom.start in self.list_numbers:
                 yield Quantity(LIST_NUMBER, "", Span(atom.start, atom.end), vague=True)
-            elif self._is_footnote(place):
+            elif atom.kind == "digits" and self._is_footnote(place):
                 pass
             elif number := self._number(place):
                 quantity, after = self._measured(place, *number)
                 yield quantity
             elif atom.kind == "word" and self.is_english:
                 yield from self._named(place)
-            place = after
 
     def _is_footnote(self, place: int) -> bool:
         """Whether a digit follows a sentence's end with no space, as in `this afternoon.1`."""

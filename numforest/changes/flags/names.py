@@ -10,6 +10,7 @@ from numforest.text.quantities import may_state_number
 from numforest.text.spans import Span
 
 _OPENS_SENTENCE = ("", ".", "?", "!", ":", '"', "(", ")")
+_LONGEST_ACRONYM = 6
 
 
 def name_differences(source: Wording, target: Wording) -> Iterator[Difference]:
@@ -47,6 +48,8 @@ def _is_respelled(own: Wording, place: int, other: Wording) -> bool:
     word = own.words[place]
     is_short_form = own.side.tokens[place].endswith(".")
     for found, token in zip(other.words, other.side.tokens, strict=True):
+        if found[:1] != word[:1]:
+            continue
         shorter, longer = sorted((word, found), key=len)
         is_cut = is_short_form if shorter == word else token.endswith(".")
         if is_cut and shorter.isalpha() and (shorter[0], shorter[-1]) == (longer[0], longer[-1]):
@@ -58,11 +61,11 @@ def _is_respelled(own: Wording, place: int, other: Wording) -> bool:
         return True
     if {own.word(place - 1) + word, word + own.word(place + 1)} & other.vocabulary:
         return True
-    if any(word in _initials(other, run) for run in _capital_runs(other)):
+    if len(word) <= _LONGEST_ACRONYM and any(word in _initials(other, run) for run in _capital_runs(other)):
         return True
-    run = next((run for run in _capital_runs(own) if place in run.indices), None)
     acronyms = {found for found, token in zip(other.words, other.side.tokens, strict=True) if token.isupper()}
-    return run is not None and not acronyms.isdisjoint(_initials(own, run))
+    runs = (run for run in _capital_runs(own) if place in run.indices)
+    return bool(acronyms) and any(not acronyms.isdisjoint(_initials(own, run)) for run in runs)
 
 
 def _capital_runs(wording: Wording) -> Iterator[Span]:
@@ -77,6 +80,10 @@ def _capital_runs(wording: Wording) -> Iterator[Span]:
 
 
 def _initials(wording: Wording, run: Span) -> set[str]:
-    """Return the acronyms of every stretch of two to six words in `run`."""
+    """Return the acronyms of every stretch of two or more words in `run`."""
     letters = "".join(word[0] for word in wording.words[run.start : run.end] if is_content(word))
-    return {letters[start : start + size] for size in range(2, 7) for start in range(len(letters) - size + 1)}
+    return {
+        letters[start : start + size]
+        for size in range(2, _LONGEST_ACRONYM + 1)
+        for start in range(len(letters) - size + 1)
+    }
