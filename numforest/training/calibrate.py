@@ -55,7 +55,7 @@ def _fit_links(aligner: Aligner, pairs: Sequence[Pair]) -> Config:
     tables, phrases, right, words, sure = [], [], [], [], []
     for pair in pairs:
         source, target = aligner.prepare(pair[:2])
-        evidence = model.evidence(source, target)
+        evidence = model.scorer.evidence(source, target)
         rows, columns = np.divmod(evidence.phrase_cells, target.forest.n_nodes)
         tables.append(evidence.probabilities)
         phrases += evidence.phrase_features.tolist()

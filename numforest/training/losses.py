@@ -10,7 +10,8 @@ from torch.nn import functional
 
 from numforest.datasets.treebanks import Tree
 from numforest.models.builtin.inputs import make_input
-from numforest.models.builtin.network import Network, link_scores, stack
+from numforest.models.builtin.linker import link_scores
+from numforest.models.builtin.network import Network, stack
 from numforest.models.builtin.store import Config
 from numforest.models.interface import coverage
 from numforest.models.pieces import Pieces

@@ -35,7 +35,7 @@ def test_the_exported_graphs_agree_with_torch_on_a_padded_batch():
         )
     aligner = Aligner()
     np.testing.assert_allclose(alone, beside, atol=1e-4)
-    found = aligner.model.evidence(*aligner.prepare(SHORT[:2])).probabilities
+    found = aligner.model.scorer.evidence(*aligner.prepare(SHORT[:2])).probabilities
     assert np.abs(found - alone.numpy()).mean() < 0.02
 
 

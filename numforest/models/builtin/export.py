@@ -6,7 +6,8 @@ import torch
 from torch import Tensor, nn
 
 from numforest.models.builtin.inputs import make_input
-from numforest.models.builtin.network import Network, link_scores, stack
+from numforest.models.builtin.linker import link_scores
+from numforest.models.builtin.network import Network, stack
 from numforest.models.builtin.weights import load_network
 from numforest.models.export import export_graph
 from numforest.text.spelling import N_CHANNELS

@@ -7,16 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from numforest.forest import Forest
-from numforest.models.boxes import describe_boxes, describe_cells
 from numforest.models.builtin.chart import candidate_items, prune_chart, unfold_chains
+from numforest.models.builtin.features import Features
 from numforest.models.builtin.inputs import WINDOW, Encoded, Input, make_input
 from numforest.models.builtin.runtime import load_runtime
+from numforest.models.builtin.scoring import Scorer
 from numforest.models.builtin.store import CONFIG_FILE, SHIPPED, WEIGHTS_FILE, Config
 from numforest.models.cache import digest
 from numforest.models.interface import Mapper, Scores, ScoringModel, Sentence, Text, unit
 from numforest.models.pieces import windows
 from numforest.text.sentences import sentence_spans
-from numforest.text.spelling import ALIKE, compare_spelling, is_pictograph, signatures
+from numforest.text.spelling import is_pictograph, signatures
 
 
 class _Part(NamedTuple):
@@ -25,32 +26,6 @@ class _Part(NamedTuple):
     input: Input
     rows: slice
     tokens: list[str]
-
-
-class _Features(NamedTuple):
-    vectors: np.ndarray
-    weights: np.ndarray
-    signatures: np.ndarray
-    meanings: np.ndarray  # the part of `vectors` that phrase vectors pool
-    gram: np.ndarray
-    invisible: np.ndarray  # the tokens that do not print
-    unread: list[int]  # those that the encoder cannot tell from others
-
-
-class Evidence(NamedTuple):
-    """What the two scorers see of a pair; `boxes` defines the cells and features."""
-
-    probabilities: np.ndarray
-    likeness: np.ndarray
-    word_cells: np.ndarray
-    word_features: np.ndarray
-    phrase_cells: np.ndarray
-    phrase_features: np.ndarray
-    coverage: np.ndarray
-
-
-def _logistic(features: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(0.5 * (features @ weights[:-1] + weights[-1]))
 
 
 class BuiltinModel(ScoringModel):
@@ -67,9 +42,7 @@ class BuiltinModel(ScoringModel):
         self.runtime, self.graphs = load_runtime(folder, encoder_folder)
         self._chains = [label.split()[::-1] for label in config.labels]
         self._heights = np.array(list(map(len, self._chains)))
-        self._phrase_weights = np.array(config.phrase_weights, np.float32)
-        self._word_weights = np.array(config.word_weights, np.float32)
-        self._curve = np.array(config.similarity_curve, np.float64)
+        self.scorer = Scorer(config, self.runtime.link)
 
     def prepare(self, texts: Sequence[Text], mapper: Mapper = map) -> Iterable[Sentence]:
         if self.accelerator is None:
@@ -107,7 +80,7 @@ class BuiltinModel(ScoringModel):
         invisible, unread = np.flatnonzero(~visible), self.runtime.pieces.unread(text.tokens)
         if emoji := [token for token in unread if any(map(is_pictograph, text.tokens[token]))]:
             weights[emoji] = weights.max()  # The network takes them for punctuation, which weighs nothing.
-        features = _Features(vectors, weights, spelling, meanings, meanings @ meanings.T, invisible, unread)
+        features = Features(vectors, weights, spelling, meanings, meanings @ meanings.T, invisible, unread)
         return self.sentence(text, forest, features)
 
     def _parse(self, tokens: list[str], encoded: Encoded[np.ndarray]) -> Forest:
@@ -133,36 +106,11 @@ class BuiltinModel(ScoringModel):
             tokens, labels, *unfold_chains(spans, scores, heights, heads, child_ptr, children)
         )
 
-    def evidence(self, source: Sentence, target: Sentence) -> Evidence:
-        left, right = source.features, target.features
-        spelling = compare_spelling(left.signatures, right.signatures)
-        links, likeness = self.runtime.link(left.vectors, right.vectors, spelling)
-        if len(left.invisible) or len(right.invisible):
-            for table in (links, likeness):
-                table[left.invisible] = table[:, right.invisible] = 0
-        if left.unread or right.unread:
-            by_spelling = np.zeros(links.shape, np.bool_)
-            by_spelling[left.unread] = by_spelling[:, right.unread] = True
-            for table in (links, likeness):
-                table[by_spelling] *= spelling[ALIKE][by_spelling]
-        grams = left.meanings @ right.meanings.T, left.gram, right.gram
-        boxes = describe_boxes(links, *grams, source.forest.spans, target.forest.spans)
-        return Evidence(links, likeness, *describe_cells(links, likeness), *boxes)
-
     def score(self, source: Sentence, target: Sentence) -> Scores:
-        """A phrase link scores the probability that it is right, marked down for words left out."""
-        evidence = self.evidence(source, target)
-        fit = _logistic(evidence.phrase_features, self._phrase_weights) * np.sqrt(evidence.coverage)
-        link_costs, link_scores = self.link_tables(source, target, evidence.phrase_cells, fit)
-        word_scores = np.zeros_like(evidence.probabilities)
-        word_scores.put(evidence.word_cells, _logistic(evidence.word_features, self._word_weights))
-        proposed = evidence.probabilities > self.config.word_threshold
-        weights = source.features.weights, target.features.weights
-        return Scores(link_costs, link_scores, word_scores, evidence.likeness, proposed, *weights)
+        return self.scorer.score(source, target)
 
     def vector(self, sentence: Sentence) -> np.ndarray | None:
         return unit(sentence.features.weights @ sentence.features.meanings) if sentence.tokens else None
 
     def similarity(self, source_coverage: float, target_coverage: float) -> float:
-        share, (lower, upper) = self.config.lower_share, sorted((source_coverage, target_coverage))
-        return float(np.interp(share * lower + (1 - share) * upper, *self._curve))
+        return self.scorer.similarity(source_coverage, target_coverage)
