@@ -14,7 +14,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.timing import DATA, Row, best_times, duration, print_table
-from numforest import Aligner
+from numforest import Aligner, Alignment
 from numforest.changes.finding import find_changes
 from numforest.datasets.word_corpora import word_corpus
 from numforest.view import svg, text
@@ -32,9 +32,9 @@ def repeated(records: list[Record], count: int) -> Iterator[Record]:
     return (record | {"id": f"n{k}"} for k, record in enumerate(islice(cycle(records), count)))
 
 
-def python_rows(records: list[Record]) -> Iterator[Row]:
+def python_rows(alignments: list[Alignment], records: list[Record]) -> Iterator[Row]:
     routes = {
-        "find_changes": lambda: list(map(find_changes, records)),
+        "find_changes": lambda: list(map(find_changes, alignments)),
         "text": lambda: list(map(text.render, records)),
         "SVG": lambda: list(map(svg.draw, records)),
         "page": lambda: write_page(records, io.StringIO()),
@@ -115,11 +115,16 @@ def main() -> None:
         print(f"Skipping the views: MultiMWA is not in {DATA}.")
         return
     pairs = [(pair.source, pair.target) for pair in word_corpus(DATA, "mtref", "dev")[:PAIRS]]
-    records = [alignment.to_dict() for alignment in Aligner().align_many(pairs)]
+    alignments = list(Aligner().align_many(pairs))
+    records = [alignment.to_dict() for alignment in alignments]
     words = sum(len(source) + len(target) for source, target in pairs) / len(pairs) / 2
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        rows = [*python_rows(records), *command_rows(records, folder), *browser_rows(records, folder)]
+        rows = [
+            *python_rows(alignments, records),
+            *command_rows(records, folder),
+            *browser_rows(records, folder),
+        ]
     print_table(f"Viewing results: MTRef dev, {words:.0f} words a side, default model", rows)
 
 

@@ -17,6 +17,7 @@ class AlignedSide(Protocol):
     def tags(self) -> list[str]: ...
     @property
     def language(self) -> str: ...
+    def characters(self, tokens: Span) -> Span: ...
 
 
 class AlignedPair(Protocol):
@@ -32,6 +33,7 @@ class AlignedPair(Protocol):
     def word_scores(self) -> Sequence[float]: ...
 
 
-def text_of(side: AlignedSide, span: Span | None) -> str:
+def text_of(side: AlignedSide, span: Span) -> str:
     """Return a span of tokens as the user wrote it."""
-    return "" if span is None else side.text[side.offsets[span.start].start : side.offsets[span.end - 1].end]
+    start, end = side.characters(span)
+    return side.text[start:end]

@@ -1,23 +1,53 @@
 """What changed between two sentences, read off their alignment."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from numforest.changes.aligned import AlignedPair, text_of
 from numforest.changes.change import Change, in_order
-from numforest.changes.flags import Difference, find_differences
-from numforest.changes.flags.difference import wordings_of
-from numforest.changes.flags.numbers import equal_values
+from numforest.changes.flags import Difference, Facts, compare_facts
 from numforest.changes.matching import match_phrases
 from numforest.changes.moves import with_moves
-from numforest.changes.splits import new_breaks, sentences_of
+from numforest.changes.splits import name_splits
 from numforest.text.spans import Span
 
 
-def find_changes(pair: AlignedPair, differences: Sequence[Difference] | None = None) -> list[Change]:
+class Comparison(NamedTuple):
+    """A pair's changes, with what the rules found."""
+
+    changes: list[Change]
+    facts: Facts
+    showing: list[list[int]]  # for each of the facts' differences, the changes that show it
+
+    def respellings(self) -> set[int]:
+        """Return the changes that only write a value another way, as from `3 pm` to `15:00`."""
+        changes, found = self.changes, set[int]()
+        for before, after in self.facts.equal_values:
+            touching = [k for k in _touching(changes, [before], [after]) if changes[k].kind != "copied"]
+            if all(changes[k].lies_in(before, after) and not changes[k].moved for k in touching):
+                found.update(k for k in touching if not changes[k].flags)
+        return found
+
+
+def find_changes(pair: AlignedPair) -> list[Change]:
     """List the largest phrases that were copied, moved, reworded, dropped and added.
 
-    Changes come in source order, the added phrases last. Give the `differences` if they are at hand.
+    Changes come in source order, the added phrases last.
     """
+    return compare(pair).changes
+
+
+def compare(pair: AlignedPair) -> Comparison:
+    changes, facts = _unflagged_changes(pair), compare_facts(pair)
+    showing = [_showing(difference, changes) for difference in facts.differences]
+    for difference, indices in zip(facts.differences, showing, strict=True):
+        for index in indices:
+            changes[index] = changes[index]._replace(flags=sorted({*changes[index].flags, difference.flag}))
+    name_splits(pair, changes)
+    return Comparison(changes, facts, showing)
+
+
+def _unflagged_changes(pair: AlignedPair) -> list[Change]:
     source, target = pair.source, pair.target
     matches, dropped, added = match_phrases(pair)
     changes = []
@@ -28,63 +58,20 @@ def find_changes(pair: AlignedPair, differences: Sequence[Difference] | None = N
         )
     changes += [Change("dropped", run, None, text_of(source, run), "", None, False, []) for run in dropped]
     changes += [Change("added", None, run, "", text_of(target, run), None, False, []) for run in added]
-    if dropped:
-        changes = in_order(changes)
-    for difference in find_differences(pair) if differences is None else differences:
-        for index in showing(difference, changes):
-            changes[index] = changes[index]._replace(flags=sorted({*changes[index].flags, difference.flag}))
-    _name_splits(pair, changes)
-    return changes
+    return in_order(changes) if dropped else changes
 
 
-def showing(difference: Difference, changes: Sequence[Change]) -> list[int]:
+def _showing(difference: Difference, changes: Sequence[Change]) -> list[int]:
     """Return the changes that show a difference: those that touch its words, and are no copies if any is."""
-    touching = [
-        index
-        for index, change in enumerate(changes)
-        if _touches(change.source, difference.source) or _touches(change.target, difference.target)
-    ]
-    if difference.flag == "swap" and len(difference.source) == 2:
-        # Instead of one of the two phrases, it may be the words between them that count as moved.
-        between = Span(difference.source[0].end, difference.source[1].start)
-        touching += [
-            k for k, change in enumerate(changes) if change.moved and _touches(change.source, [between])
-        ]
-    return [index for index in dict.fromkeys(touching) if changes[index].kind != "copied"] or touching
+    touching = _touching(changes, difference.source, difference.target)
+    touching |= {k for k in _touching(changes, difference.crossed, ()) if changes[k].moved}
+    return sorted([k for k in touching if changes[k].kind != "copied"] or touching)
 
 
-def _touches(span: Span | None, others: Sequence[Span]) -> bool:
-    return span is not None and any(map(span.overlaps, others))
-
-
-def _name_splits(pair: AlignedPair, changes: list[Change]) -> None:
-    """Mark the change nearest to each break between sentences that only one side has."""
-    before, after = sentences_of(pair.source), sentences_of(pair.target)
-    if len(before) == len(after) == 1:
-        return
-    backward = [(j, i) for i, j in pair.word_links]
-    breaks = [("split", "target", place) for place in new_breaks(before, after, pair.word_links)]
-    breaks += [("merged", "source", place) for place in new_breaks(after, before, backward)]
-    for name, side, place in breaks:
-        distances = {
-            index: (max(span.start - place, place - span.end, 0), change.kind == "copied", span.start)
-            for index, change in enumerate(changes)
-            if (span := getattr(change, side))
-        }
-        nearest = min(distances, key=distances.__getitem__)
-        changes[nearest] = changes[nearest]._replace(sentences=name)
-
-
-def respellings(pair: AlignedPair, changes: Sequence[Change]) -> set[int]:
-    """Return the changes that only write a value another way, as from `3 pm` to `15:00`."""
+def _touching(changes: Sequence[Change], source: Sequence[Span], target: Sequence[Span]) -> set[int]:
     found: set[int] = set()
-    for before, after in equal_values(*wordings_of(pair)):
-        touching = [
-            index
-            for index, change in enumerate(changes)
-            if change.kind != "copied"
-            and (_touches(change.source, [before]) or _touches(change.target, [after]))
-        ]
-        if all(changes[index].lies_in(before, after) and not changes[index].moved for index in touching):
-            found.update(index for index in touching if not changes[index].flags)
+    for span in source:
+        found.update(k for k, change in enumerate(changes) if change.source and span.overlaps(change.source))
+    for span in target:
+        found.update(k for k, change in enumerate(changes) if change.target and span.overlaps(change.target))
     return found

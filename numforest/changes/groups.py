@@ -14,6 +14,12 @@ class Group(NamedTuple):
     changes: frozenset[int]
     parts: list["Group"]
     link: Link | None = None
+    is_move: bool = False  # Its parts are then only its rewordings, and making them all does not move it.
+
+    @property
+    def rest(self) -> "Group":
+        """What lies in no part: the words that a move carries unchanged."""
+        return Group(self.changes.difference(*(part.changes for part in self.parts)), [])
 
 
 def group_changes(
@@ -29,13 +35,13 @@ def group_changes(
         edits = [edit for edit in edits if not edit & members] + [joined]
     groups = [Group(edit, []) for edit in edits if not edit <= settled]
     for run in move_runs(changes):
-        inside = [group for group in groups if group.changes <= run]
+        inside = [group for group in groups if group.changes.issubset(run)]
         if len(inside) > 1:  # No piece of it can move alone, but each rewording can be tried in place.
             reworded = [
                 group for group in inside if any(changes[k].kind == "reworded" for k in group.changes)
             ]
             groups = [group for group in groups if group not in inside]
-            groups.append(_parent(inside, None)._replace(parts=reworded))
+            groups.append(_parent(inside, None)._replace(parts=reworded, is_move=True))
     for link in sorted(links, key=lambda link: link.source.length + link.target.length):
         if link.source.length + link.target.length == 2:
             continue

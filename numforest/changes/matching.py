@@ -34,7 +34,7 @@ class _Words:
     """The state of one side's words."""
 
     def __init__(self, tokens: list[str]):
-        self.folded = [token.casefold() for token in tokens]
+        self.folded = list(map(str.casefold, tokens))
         self.free = [True] * len(tokens)
         self.partners: list[tuple[int, ...]] = [()] * len(tokens)  # by word links
         self.copyable = [True] * len(tokens)  # free, and with no link to a different word

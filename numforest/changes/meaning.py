@@ -2,7 +2,8 @@
 
 The judge reads the pair both ways. If it is not the same, each of its largest changed phrases is put into the
 source alone and judged against the source, and so on down the phrase links. The smallest phrases that alter
-the meaning are blamed. If none of a phrase's parts does so alone, they are blamed together.
+the meaning are blamed. If none of a phrase's parts does so alone, they are blamed together. A moved
+passage's parts are its rewordings, each tried where it stood; if none alters the meaning, the move does.
 """
 
 import unicodedata
@@ -13,8 +14,7 @@ import numpy as np
 
 from numforest.changes.aligned import AlignedPair
 from numforest.changes.change import Change, in_order, opposite
-from numforest.changes.finding import find_changes, respellings, showing
-from numforest.changes.flags import find_differences
+from numforest.changes.finding import compare, find_changes
 from numforest.changes.flags.difference import Proof
 from numforest.changes.groups import Group, group_changes
 from numforest.changes.relations import SAME, Verdict, combined, equal_but_for_form, relate, relate_one_way
@@ -88,15 +88,14 @@ class _Inquiry:
 
     def __init__(self, pair: AlignedPair, judge: Judge):
         self.pair, self.judge = pair, judge
-        differences = find_differences(pair)
-        self.changes = find_changes(pair, differences)
+        comparison = compare(pair)
+        self.changes, self.tied = comparison.changes, list(map(set, comparison.showing))
         self.proofs = list(map(_proof_by_symbols, self.changes))
-        self.tied = [set(showing(difference, self.changes)) for difference in differences]
-        for difference, indices in zip(differences, self.tied, strict=True):
+        for difference, indices in zip(comparison.facts.differences, self.tied, strict=True):
             for index in indices:
                 self.proofs[index] = max(self.proofs[index], difference.proof)
         # The judge may not know that 3 pm is 15:00, so it sees each value in one spelling.
-        self.settled = respellings(pair, self.changes)
+        self.settled = comparison.respellings()
         self.source = with_changes(pair, self.changes, self.settled)
         self.n_readings = 0
         self.readings: np.ndarray | None = None
@@ -134,14 +133,18 @@ class _Inquiry:
             else:
                 yield from self._blame(part, verdict)
             verdicts.append(verdict)
-        if group.parts:
-            return combined(verdicts)
-        kinds = {self.changes[index].kind for index in group.changes}
+        if group.rest.changes:
+            verdicts.append(self._presumed(group.rest))
+            self._record(group.rest.changes, verdicts[-1])
+        return combined(verdicts)
+
+    def _presumed(self, group: Group) -> Verdict:
+        """Return the usual relation of changes that cannot be read, unless a rule knows better."""
+        kinds, proof = {self.changes[index].kind for index in group.changes}, self._proof(group)
         relation = _USUAL_RELATION.get(kinds.pop(), "differs") if len(kinds) == 1 else "differs"
-        if self._proof(group) > Proof.NOT_SAME or (self._proof(group) and relation == "same"):
-            relation = "contradicts" if self._proof(group) == Proof.CONTRADICTION else "differs"
-        self._record(group.changes, verdict := Verdict(relation, 0.5))
-        return verdict
+        if proof > Proof.NOT_SAME or (proof and relation == "same"):
+            relation = "contradicts" if proof == Proof.CONTRADICTION else "differs"
+        return Verdict(relation, 0.5)
 
     def _blame(self, group: Group, verdict: Verdict) -> Asking[None]:
         """Share out a group's relation among its changes."""
@@ -151,21 +154,26 @@ class _Inquiry:
         # Adding words is not what makes a phrase say less, nor dropping them what makes it say more.
         innocent = {"broader": "added", "narrower": "dropped"}.get(verdict.relation)
         suspects = [part for part in group.parts if not self._is_slight(part, innocent)] or group.parts
-        for part in group.parts:
-            if part not in suspects:
-                self._record(part.changes, SAME)
-        if len(suspects) == 1:
+        if len(suspects) == 1 and not group.is_move:
             yield from self._blame(suspects[0], verdict)
             return
         found = yield from self._judge_groups(suspects, verdict.relation)
         verdicts = [_within(verdict, own) for own in found]
         if combined(verdicts).relation == "same":
-            self._record([index for part in suspects for index in part.changes], verdict, group)
+            self._record(self._joint_culprits(group, suspects), verdict, group)
             return
-        if verdict.relation == "contradicts" and combined(verdicts).relation != "contradicts":
+        if self._proof(group.rest):
+            self._record([index for index in group.rest.changes if self.proofs[index]], verdict)
+        elif verdict.relation == "contradicts" and combined(verdicts).relation != "contradicts":
             verdicts = [own if own.relation == "same" else verdict for own in verdicts]
         for part, own in zip(suspects, verdicts, strict=True):
             yield from self._blame(part, own)
+
+    def _joint_culprits(self, group: Group, suspects: list[Group]) -> Collection[int]:
+        """Return the changes to blame where no suspect alters the meaning alone."""
+        if not group.is_move:
+            return [index for part in suspects for index in part.changes]
+        return group.changes if self._is_slight(group.rest, None) else group.rest.changes
 
     def _judge_groups(self, groups: list[Group], parent: str | None) -> Asking[list[Verdict | None]]:
         """Judge the source against itself with each group's changes. None stands for too long a text."""

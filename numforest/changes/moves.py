@@ -5,6 +5,7 @@ from collections.abc import Container, Sequence
 from numforest.changes.aligned import AlignedSide
 from numforest.changes.change import Change
 from numforest.changes.matching import Match
+from numforest.text.spans import travelling_together
 
 _LETTER = 2.0**-20  # of a word's weight, so that all the letters of a side weigh less than one word
 
@@ -54,18 +55,8 @@ def _joined(first: Match, second: Match) -> Match:
     return Match(*spans, min(first.score, second.score), copied=True)
 
 
-def move_runs(changes: Sequence[Change]) -> list[frozenset[int]]:
+def move_runs(changes: Sequence[Change]) -> list[list[int]]:
     """Group the moved changes that travelled together, such as a clause and a rewording inside it."""
-    paired = [index for index, change in enumerate(changes) if change.source and change.target]
-    target_rank = {
-        index: rank for rank, index in enumerate(sorted(paired, key=lambda k: changes[k].target or ()))
-    }
-    runs: list[list[int]] = []
-    for before, index in zip([-1, *paired], paired, strict=False):
-        if not changes[index].moved:
-            continue
-        if runs and runs[-1][-1] == before and target_rank[index] == target_rank[before] + 1:
-            runs[-1].append(index)
-        else:
-            runs.append([index])
-    return list(map(frozenset, runs))
+    return travelling_together(
+        [change.source and change.target for change in changes], [change.moved for change in changes]
+    )

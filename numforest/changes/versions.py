@@ -1,7 +1,8 @@
 """A source with some of its changes made: the texts that the judge compares."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 from numforest.changes.aligned import AlignedPair, AlignedSide
 from numforest.changes.change import Change
@@ -9,11 +10,12 @@ from numforest.changes.moves import move_runs
 from numforest.text.spans import Span, shared_start
 
 
-class Version(NamedTuple):
+@dataclass(frozen=True)
+class Version:
     tokens: list[str]
     spaced: list[bool]  # whether a space comes before each token
 
-    @property
+    @cached_property
     def text(self) -> str:
         return "".join(
             " " * space + token for space, token in zip(self.spaced, self.tokens, strict=True)
@@ -49,7 +51,7 @@ def with_changes(pair: AlignedPair, changes: Sequence[Change], made: Collection[
     Phrases that moved together move only if all are made; otherwise they are reworded where they stand.
     """
     arriving = {index for index in made if not changes[index].source}
-    arriving.update(index for run in move_runs(changes) if run.issubset(made) for index in run)
+    arriving.update(index for run in move_runs(changes) if set(run).issubset(made) for index in run)
     # What is added or moved goes after the last phrase before it in the target that stays in place.
     followers: dict[int, list[Span]] = {}
     anchor = -1

@@ -5,6 +5,7 @@ import click
 from numforest.cli.options import INPUT_FILE, output_option
 from numforest.cli.output import choose_format, open_output
 from numforest.cli.saved import saved_results
+from numforest.formats.results import RELATIONS
 
 
 @click.command()
@@ -12,7 +13,7 @@ from numforest.cli.saved import saved_results
 @click.option("--min-count", type=click.IntRange(min=1), default=1, help="Leave out rarer rewordings.")
 @click.option(
     "--relation",
-    type=click.Choice(["same", "broader", "narrower", "contradicts", "differs"]),
+    type=click.Choice(RELATIONS),
     help="Keep only rewordings with this relation, from `align --meaning`; `same` gives paraphrases.",
 )
 @output_option

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
+from itertools import compress, count
 from typing import Any, NamedTuple
 
 from text_to_num import alpha2digit
@@ -30,6 +31,7 @@ _ATOM = re.compile(
 )
 _LIST_NUMBER = re.compile(r"^\W{0,2}(\d{1,3})\s?[.)]\s+\S|(?:[:;,(]|\band|\bor)\s?\(?(\d\d?)[.)]\s+[a-z]")
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
+_NAMING_VALUES = {*english.VAGUE_NUMBERS, *english.PERIODS, *english.YEARS_IN, *english.CLOCK_WORDS}
 _MINUS_SIGNS = "-−–﹣－"
 
 
@@ -56,19 +58,13 @@ def may_state_number(token: str) -> bool:
     """A quick test, which lets most sentences go unread."""
     words = re.findall(r"[^\W_]+", token.lower())
     return any(map(str.isnumeric, token)) or any(
-        word in english.VAGUE_NUMBERS
-        or word in english.PERIODS
-        or word in english.YEARS_IN
-        or word in english.CLOCK_WORDS
-        or _is_number_word(word)
-        or _calendar_name(word)
-        for word in words
+        word in _NAMING_VALUES or _is_number_word(word) or _calendar_name(word) for word in words
     )
 
 
 @lru_cache(maxsize=1 << 14)
-def _may_open_quantity(atom: str) -> bool:
-    return may_state_number(atom) or atom.lower() in ("a", "an")  # a month
+def _may_open_quantity(word: str) -> bool:
+    return may_state_number(word) or word in ("a", "an")  # a month
 
 
 def find_quantities(text: str, language: str = "en", months: Collection[float | str] = ()) -> list[Quantity]:
@@ -79,28 +75,29 @@ def find_quantities(text: str, language: str = "en", months: Collection[float | 
 class _Reader:
     def __init__(self, text: str, language: str, months: Collection[float | str]):
         self.language, self.is_english, self.months = language, language == "en", months
-        self.atoms = [
-            _Atom(found.lastgroup or "", found[0], found.start(), found.end())
-            for found in _ATOM.finditer(text)
-        ]
+        self.atoms = list(_ATOM.finditer(text))
+        self.words = [found[0].lower() for found in self.atoms]
         self.list_numbers = {found.start(found.lastindex or 0) for found in _LIST_NUMBER.finditer(text)}
 
     def at(self, place: int) -> _Atom:
-        return self.atoms[place] if 0 <= place < len(self.atoms) else _EDGE
+        if not 0 <= place < len(self.atoms):
+            return _EDGE
+        found = self.atoms[place]
+        return _Atom(found.lastgroup or "", found[0], *found.span())
 
     def word(self, place: int) -> str:
-        return self.at(place).text.lower()
+        return self.words[place] if 0 <= place < len(self.words) else ""
 
     def touch(self, place: int) -> bool:
         """Whether no space parts an atom from the next."""
-        return self.at(place).end == self.at(place + 1).start
+        return 0 <= place < len(self.atoms) - 1 and self.atoms[place].end() == self.atoms[place + 1].start()
 
     def read(self) -> Iterator[Quantity]:
         after = 0
-        for place in [place for place, atom in enumerate(self.atoms) if _may_open_quantity(atom.text)]:
+        for place in compress(count(), map(_may_open_quantity, self.words)):
             if place < after:
                 continue
-            atom, after = self.atoms[place], place + 1
+            atom, after = self.at(place), place + 1
             if atom.kind in ("date", "time"):
                 yield from _moment(atom, self.months, day_first=not self.is_english)
             elif atom.start in self.list_numbers:
@@ -272,9 +269,8 @@ def _digits_value(digits: str, language: str) -> float | str:
             fraction = groups.pop()
     whole = "".join(groups) or "0"
     if "/" in marks or any(len(group) not in (2, 3) for group in groups[1:]) or len(whole) > 15:
-        return "".join(
-            str(unicodedata.digit(mark, mark)) for mark in digits
-        )  # a label, or too long for a float
+        # a label, or too long for a float
+        return "".join(str(unicodedata.digit(mark, mark)) for mark in digits)
     if len(groups) > 1 and len(groups[-1]) != 3:
         return digits
     return float(f"{whole}.{fraction}")

@@ -56,3 +56,24 @@ def shared_start(first: Sequence[object], second: Sequence[object]) -> int:
     """Return the length of the longest start that two sequences share."""
     shortest = min(len(first), len(second))
     return next((place for place in range(shortest) if first[place] != second[place]), shortest)
+
+
+def travelling_together(
+    destinations: Sequence[Sequence[int] | None], moved: Sequence[bool]
+) -> list[list[int]]:
+    """Group the positions of the moved phrases that are neighbours both before and after.
+
+    `destinations` has each phrase's span on the other side. A phrase with None parts no neighbours.
+    """
+    paired = [index for index, span in enumerate(destinations) if span]
+    arrivals = sorted((span[0], index) for index, span in enumerate(destinations) if span)
+    rank = {index: place for place, (_, index) in enumerate(arrivals)}
+    runs: list[list[int]] = []
+    for before, index in zip([-1, *paired], paired, strict=False):
+        if not moved[index]:
+            continue
+        if runs and runs[-1][-1] == before and rank[index] == rank[before] + 1:
+            runs[-1].append(index)
+        else:
+            runs.append([index])
+    return runs

@@ -1,9 +1,12 @@
-"""Whether two quantities are one value. Pint knows the units, and is loaded only when two of them differ."""
+"""Whether two quantities are one value. Pint knows the units, and is loaded only for two that differ."""
 
 import math
+import re
 import unicodedata
 from contextlib import suppress
 from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from numforest.text import english
@@ -73,6 +76,8 @@ def _converted(value: float, unit: str, into: str) -> float | None:
 def _convert_known(value: float, unit: str, into: str) -> float | None:
     if not (unit[:1].isalpha() and into[:1].isalpha()) or unit.rstrip("s") == into.rstrip("s"):
         return None
+    if not (_spellings(unit) and _spellings(into)):
+        return None
     source = _known_unit(unit)
     if source is None or (target := _known_unit(into)) is None:
         return None
@@ -81,12 +86,35 @@ def _convert_known(value: float, unit: str, into: str) -> float | None:
 
 
 @lru_cache(maxsize=1 << 12)
-def _known_unit(word: str) -> Any:
+def _spellings(word: str) -> list[str]:
+    """Return the spellings of a word that may name a unit. Most words after a number have none."""
     if word.lower() in english.NOT_UNITS:
-        return None
+        return []
     word = english.UNIT_NICKNAMES.get(word.lower(), word)
     # Capitals tell mW from MW, but mean nothing in a whole word.
-    for spelling in (word.lower(),) if len(word) > 4 and word.istitle() else (word, word.lower()):
+    spellings = [word.lower()] if len(word) > 4 and word.istitle() else [word, word.lower()]
+    return [spelling for spelling in spellings if all(map(_may_be_defined, spelling.split("/")))]
+
+
+def _may_be_defined(name: str) -> bool:
+    prefixes, words = _defining_words()
+    stems = (name.removeprefix(prefix) for prefix in prefixes)
+    return any(stem in words or stem.removesuffix("s") in words for stem in (name, *stems))
+
+
+@cache
+def _defining_words() -> tuple[set[str], set[str]]:
+    """Return the prefixes and all the words of Pint's definitions, in a hundredth of the time to load it."""
+    spec = find_spec("pint")
+    assert spec and spec.origin
+    files = Path(spec.origin).parent.glob("*_en.txt")
+    text = re.sub("#.*", "", "\n".join(file.read_text("utf-8") for file in files))
+    return set(re.findall(r"(\w+)-(?!\S)", text)), set(re.findall(r"\w+", text))
+
+
+@lru_cache(maxsize=1 << 12)
+def _known_unit(word: str) -> Any:
+    for spelling in _spellings(word):
         with suppress(Exception):  # Pint evaluates a name as an expression, and any word may arrive here.
             unit = _registry().Unit(spelling)
             if not unit.dimensionless or "byte" in str(unit):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from numforest.text.spans import shared_start
+from numforest.text.spans import shared_start, travelling_together
 from numforest.view.link_table import link_table
 from numforest.view.records import SIDES, Record
 from numforest.view.relations import RELATIONS
@@ -48,30 +48,20 @@ def pair_lines(record: Record, width: int, colour: bool, brief: bool = False) ->
 
 def _with_moves_joined(record: Record) -> Iterator[Record]:
     """Show a passage that moved with rewordings inside it as one move, and then those rewordings."""
-    runs: list[list[Record]] = []
-    for change in record["changes"]:
-        last: Record = runs[-1][-1] if runs else {"moved": False}
-        if change["moved"] and last["moved"] and all(last[side][1] == change[side][0] for side in SIDES):
-            runs[-1].append(change)
-        else:
-            runs.append([change])
-    offsets = record["source"]["offsets"]
-    for run in runs:
-        if len(run) == 1:
-            yield run[0]
+    changes, source = record["changes"], record["source"]
+    destinations = [change["source"] and change["target"] for change in changes]
+    runs = travelling_together(destinations, [change["moved"] for change in changes])
+    run_of = {index: run for run in runs if len(run) > 1 for index in run}
+    for index, change in enumerate(changes):
+        if index not in run_of:
+            yield change
             continue
-        text = record["source"]["text"][
-            offsets[run[0]["source"][0]][0] : offsets[run[-1]["source"][1] - 1][1]
-        ]
-        yield {"kind": "moved", "source_text": text, "target_text": text, "moved": True, "flags": []}
-        for change in run:
-            if (
-                change["kind"] == "reworded"
-                or change["flags"]
-                or change.get("blamed")
-                or "sentences" in change
-            ):
-                yield change | {"moved": False}
+        if index == run_of[index][0]:
+            first, after = change["source"][0], changes[run_of[index][-1]]["source"][1]
+            text = source["text"][source["offsets"][first][0] : source["offsets"][after - 1][1]]
+            yield {"kind": "moved", "source_text": text, "target_text": text, "moved": True, "flags": []}
+        if change["kind"] == "reworded" or change["flags"] or change.get("blamed") or "sentences" in change:
+            yield change | {"moved": False}
 
 
 def _is_shown(change: Record) -> bool:

@@ -2,11 +2,13 @@
 
 import random
 
+import pint
 import pytest
 
 from numforest import Aligner
 from numforest.changes.flags import find_differences
 from numforest.changes.flags.difference import Proof
+from numforest.text import units
 from numforest.text.quantities import find_quantities
 
 CASES = """
@@ -148,3 +150,17 @@ def test_no_jumble_of_number_like_tokens_fails():
         for side in ("source", "target"):
             spans = filter(None, (getattr(change, side) for change in alignment.changes))
             assert sum(span.length for span in spans) == len(getattr(alignment, side).tokens)
+
+
+def test_pint_is_asked_about_all_of_its_units_and_few_other_words():
+    registry = pint.UnitRegistry()
+    names = [name for name in dir(registry) if name.isalpha() and name[0] != "Δ" and name in registry]
+    assert len(names) > 500
+    for name in (
+        f"{prefix}{name}{ending}"
+        for name in names
+        for prefix in ("", "k", "µ", "milli")
+        for ending in ("", "s")
+    ):
+        assert units._may_be_defined(name), name
+    assert not any(map(units._spellings, ["people", "killers", "Countries", "cats/dogs"]))

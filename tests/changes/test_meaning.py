@@ -12,6 +12,7 @@ from numforest.changes.meaning import judge_pairs
 from numforest.changes.versions import with_changes
 from numforest.view.text import render
 from tests.runs.corpora import sentence_pairs
+from tests.view.records import as_pair, make_record
 
 
 @pytest.fixture(scope="module")
@@ -143,3 +144,29 @@ def test_a_clause_that_moves_with_rewordings_is_one_harmless_move(aligner):
     )
     assert blamed(alignment) == [("30", "60")]
     assert render(alignment.to_dict()).count("moved") == 1
+
+
+class LiteralJudge:
+    """Takes texts for the same only if they have the same words in the same order, `big` for `large`."""
+
+    def fits(self, premise, hypothesis, room=512):
+        return True
+
+    def read(self, readings, mapper):
+        are_same = (len({text.replace("large", "big") for text in reading}) == 1 for reading in readings)
+        scores = [[0.999, 0.001, 0] if is_same else [0.001, 0.998, 0.001] for is_same in are_same]
+        return np.array(scores).reshape(-1, 3)
+
+
+def moved_with_a_rewording(word):
+    """`in the big city` moves to the end, and `big` becomes `word`."""
+    source = "Tom bought a house in the big city and Ann sold her old farm".split()
+    target = f"Tom bought a house and Ann sold her old farm in the {word} city".split()
+    links = enumerate([0, 1, 2, 3, 10, 11, 12, 13, 4, 5, 6, 7, 8, 9])
+    return as_pair(make_record(source, target, words=list(links)))
+
+
+@pytest.mark.parametrize(("word", "culprits"), [("large", ["in the", "city"]), ("small", ["big"])])
+def test_a_rewording_inside_a_move_is_read_by_itself(word, culprits):
+    (meaning,) = judge_pairs([moved_with_a_rewording(word)], LiteralJudge())
+    assert [change.source_text for change in meaning.changes if change.blamed] == culprits

@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 from numforest import Forest
+from numforest.alignment.result import Side
 from numforest.changes.finding import find_changes
 from numforest.text.spans import Link, Span, as_spans
 
@@ -42,10 +43,9 @@ def as_pair(record):
     def side(fields):
         tree = Forest.from_brackets(fields["tree"])
         tags = [label for node, label in enumerate(tree.labels) if not tree.alternatives(node)[0][0]]
-        offsets = as_spans(fields["offsets"])
-        return SimpleNamespace(
-            text=fields["text"], tokens=fields["tokens"], offsets=offsets, tags=tags, language="en"
-        )
+        found = Side(fields["text"], fields["tokens"], as_spans(fields["offsets"]))
+        found.tags = tags
+        return found
 
     return SimpleNamespace(
         source=side(record["source"]),

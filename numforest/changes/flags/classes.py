@@ -1,6 +1,7 @@
 """The flags `modal` and `quantifier`: a word of one class, such as `must`, in the place of another's."""
 
 from collections.abc import Iterator
+from itertools import compress, count
 from typing import NamedTuple
 
 from numforest.changes.flags.difference import Difference, Proof, Wording
@@ -9,6 +10,7 @@ from numforest.text import english
 from numforest.text.spans import Span
 
 _LONGEST = 3  # words in a phrase of either list
+_BEFORE_NOUNS = english.PREPOSITIONS | {"a", "the", "his", "her", "last"}
 _OPENINGS = {
     flag: frozenset(phrase.split()[0] for phrase in phrases)
     for flag, phrases in (("modal", english.MODALS), ("quantifier", english.QUANTIFIERS))
@@ -36,8 +38,8 @@ def quantifier_differences(source: Wording, target: Wording) -> Iterator[Differe
 def _mentions(wording: Wording, flag: str, classes: dict[str, str]) -> Iterator[_Mention]:
     """Yield the longest listed phrase at each place."""
     end, words, openings = 0, wording.words, _OPENINGS[flag]
-    for start in () if openings.isdisjoint(wording.vocabulary) else range(len(words)):
-        if start < end or words[start] not in openings:
+    for start in compress(count(), map(openings.__contains__, words)):
+        if start < end:
             continue
         for stop in range(min(start + _LONGEST, len(words)), start, -1):
             if kind := classes.get(" ".join(words[start:stop])):
@@ -52,8 +54,7 @@ def _modals(wording: Wording) -> list[_Mention]:
     return [
         _under_negation(wording, mention)
         for mention in _mentions(wording, "modal", english.MODALS)
-        if wording.word(mention.span.start - 1)
-        not in english.PREPOSITIONS | {"a", "the", "his", "her", "last"}
+        if wording.word(mention.span.start - 1) not in _BEFORE_NOUNS
         and not wording.word(mention.span.end).isdigit()
         and not (mention.kind == "future" and _opens_modal(wording, mention.span.end))
         and not (mention.span.start and wording.side.tokens[mention.span.start].istitle())

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from numforest.changes.aligned import AlignedPair, AlignedSide
@@ -24,6 +26,11 @@ class Difference(NamedTuple):
     target: tuple[Span, ...]
     proof: Proof = Proof.NOTHING
 
+    @property
+    def crossed(self) -> list[Span]:
+        """The source's words between two swapped phrases. They may count as moved instead of one of those."""
+        return [Span(first.end, second.start) for first, second in pairwise(self.source)]
+
     def mirrored(self) -> "Difference":
         return self._replace(source=self.target, target=self.source)
 
@@ -32,12 +39,16 @@ class Wording:
     """One side, with its words folded and their partners on the other side."""
 
     def __init__(self, side: AlignedSide, links: Iterable[tuple[int, int]]):
-        self.side = side
+        self.side, self._links = side, links
         self.words = list(map(fold, side.tokens))
         self.vocabulary = set(self.words)
-        self._partners: dict[int, list[int]] = {}
-        for word, partner in links:
-            self._partners.setdefault(word, []).append(partner)
+
+    @cached_property
+    def _partners(self) -> dict[int, list[int]]:
+        partners: dict[int, list[int]] = {}
+        for word, partner in self._links:
+            partners.setdefault(word, []).append(partner)
+        return partners
 
     def word(self, place: int) -> str:
         """Return a folded word, or nothing past either end."""

@@ -110,8 +110,8 @@ def _clause(wording: Wording, place: int) -> Span:
 
 def _prefixed(own: Wording, other: Wording) -> Iterator[Difference]:
     """Yield each word such as `unsafe` whose root stands, not negated, in its place."""
-    for word in own.vocabulary - other.vocabulary:
-        if (root := _root(word)) and root in other.vocabulary - own.vocabulary:
+    for word in sorted(filter(_root, own.vocabulary - other.vocabulary)):
+        if (root := _root(word)) in other.vocabulary and root not in own.vocabulary:
             place, opposite = own.words.index(word), other.words.index(root)
             spans = Span(place, place + 1), Span(opposite, opposite + 1)
             negated = [

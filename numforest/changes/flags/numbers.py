@@ -19,17 +19,15 @@ class _Mention(NamedTuple):
     excused: bool = False  # It counts only against a rival in its place.
 
 
-class _Cancelled(NamedTuple):
+class Numbers(NamedTuple):
     lost: list[_Mention]
     new: list[_Mention]
     equal: list[tuple[_Mention, _Mention]]
 
 
-def number_differences(source: Wording, target: Wording) -> Iterator[Difference]:
-    """Equal values cancel. Of the rest, two in the same place conflict, and one alone is lost or new."""
-    if not any(map(may_state_number, source.vocabulary | target.vocabulary)):
-        return
-    before, after, _ = _cancelled(source, target)
+def number_differences(source: Wording, target: Wording, numbers: Numbers) -> Iterator[Difference]:
+    """Of the values that did not cancel, two in the same place conflict, and one alone is lost or new."""
+    before, after = numbers.lost, numbers.new[:]
     # In other languages a value may be spelled in words that we cannot read.
     all_read = source.side.language == target.side.language == "en"
     for old in before:
@@ -46,10 +44,10 @@ def number_differences(source: Wording, target: Wording) -> Iterator[Difference]
             yield Difference(_flag(target, new), (), (new.tokens,), Proof.NOT_SAME)
 
 
-def equal_values(source: Wording, target: Wording) -> list[tuple[Span, Span]]:
+def equal_values(numbers: Numbers) -> list[tuple[Span, Span]]:
     """Return the tokens of each value that both sides state, in whatever spelling. A date is one value."""
     values: list[tuple[Span, Span]] = []
-    for before, after in sorted((old.tokens, new.tokens) for old, new in _cancelled(source, target).equal):
+    for before, after in sorted((old.tokens, new.tokens) for old, new in numbers.equal):
         if values and (values[-1][0].overlaps(before) or values[-1][1].overlaps(after)):
             earlier_before, earlier_after = values.pop()
             before, after = before.joined(earlier_before), after.joined(earlier_after)
@@ -58,6 +56,8 @@ def equal_values(source: Wording, target: Wording) -> list[tuple[Span, Span]]:
 
 
 def _mentions(wording: Wording, months: Collection[float | str]) -> list[_Mention]:
+    if not any(map(may_state_number, wording.vocabulary)):
+        return []
     side, mentions = wording.side, []
     for quantity in find_quantities(side.text, side.language, months):
         first = bisect_right(side.offsets, quantity.span.start, key=attrgetter("end"))
@@ -73,11 +73,13 @@ def _named_months(wording: Wording, mentions: list[_Mention]) -> set[float | str
     return {quantity.value for quantity in named if quantity.unit == MONTH and not quantity.vague}
 
 
-def _cancelled(source: Wording, target: Wording) -> _Cancelled:
+def cancel_numbers(source: Wording, target: Wording) -> Numbers:
     """Cancel equal values one against one. A value that is merely repeated on one side is excused."""
     before = _mentions(source, ())
     after = _mentions(target, _named_months(source, before))
-    if months := _named_months(target, after):
+    if not (before or after):
+        return Numbers([], [], [])
+    if before and (months := _named_months(target, after)):
         before = _mentions(source, months)
     translated = source.side.language != target.side.language
 
@@ -99,7 +101,7 @@ def _cancelled(source: Wording, target: Wording) -> _Cancelled:
                 left.remove(old)
                 right.remove(new)
                 cancelled.append((old, new))
-    return _Cancelled(
+    return Numbers(
         [old._replace(excused=old.excused or any(equal(old, new) for new in after)) for old in left],
         [new._replace(excused=new.excused or any(equal(old, new) for old in before)) for new in right],
         cancelled,

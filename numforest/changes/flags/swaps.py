@@ -12,9 +12,10 @@ from typing import NamedTuple
 from numforest.changes.flags.difference import Difference, Proof, Wording, both_ways
 from numforest.changes.words import anchors, is_content
 from numforest.text import english
-from numforest.text.spans import Span
+from numforest.text.spans import Span, shared_start
 
 _LIST_MARKS = english.COORDINATORS | set(",;/()-") | {"--"}
+_INSIDE_PASSIVE = english.FOCUS_ADVERBS | {"not"}
 _PERSONS = {
     form: f"<{subject}>" for other, subject in english.SUBJECT_PRONOUNS.items() for form in (other, subject)
 }
@@ -40,7 +41,7 @@ def swap_differences(source: Wording, target: Wording) -> Iterator[Difference]:
 
 def _with_persons(words: list[str]) -> list[str]:
     """Make `he` and `him` one content word, so that pronouns can swap too."""
-    return [_PERSONS.get(word, word) for word in words]
+    return list(map(_PERSONS.get, words, words))
 
 
 def exchanges(source: list[str], target: list[str]) -> Iterator[tuple[Block, Block]]:
@@ -61,13 +62,9 @@ def _blocks(source: list[str], target: list[str], shared: list[tuple[int, int]])
         floor = blocks[-1].source.end if blocks else 0
         if i < floor:
             continue
-        left = right = 0
+        left, right = 0, shared_start(source[i + 1 :], target[j + 1 :])
         while i - left > floor and j > left and source[i - left - 1] == target[j - left - 1]:
             left += 1
-        while i + right + 1 < len(source) and target[j + right + 1 : j + right + 2] == [
-            source[i + right + 1]
-        ]:
-            right += 1
         while not is_content(source[i - left]):
             left -= 1
         while not is_content(source[i + right]):
@@ -84,9 +81,8 @@ def roles_swap(source: list[str], target: list[str], first: Block, second: Block
         return False
     if _is_symmetric(before) or _is_symmetric(after) or not _mostly_equal(before, after):
         return False
-    return _marker(source, first.source) == _marker(target, second.target) and _marker(
-        source, second.source
-    ) == _marker(target, first.target)
+    old_roles = _marker(source, first.source), _marker(source, second.source)
+    return old_roles == (_marker(target, second.target), _marker(target, first.target))
 
 
 def _marker(words: list[str], span: Span) -> str:
@@ -121,9 +117,7 @@ def _false_passives(passive: Wording, active: Wording) -> Iterator[Difference]:
         return
     for by in (place for place, word in enumerate(passive.words) if word == "by"):
         verb, auxiliary = by - 1, by - 2
-        while passive.word(auxiliary).endswith("ly") or passive.word(auxiliary) in english.FOCUS_ADVERBS | {
-            "not"
-        }:
+        while passive.word(auxiliary).endswith("ly") or passive.word(auxiliary) in _INSIDE_PASSIVE:
             auxiliary -= 1
         if passive.word(auxiliary) not in english.PASSIVE_AUXILIARIES or not is_content(passive.word(verb)):
             continue
