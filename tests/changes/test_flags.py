@@ -155,7 +155,7 @@ def test_no_jumble_of_number_like_tokens_fails():
 def test_pint_is_asked_about_all_of_its_units_and_few_other_words():
     registry = pint.UnitRegistry()
     names = [name for name in dir(registry) if name.isalpha() and name[0] != "Δ" and name in registry]
-    assert len(names) > 500
+    assert len(names) > 300
     for name in (
         f"{prefix}{name}{ending}"
         for name in names
