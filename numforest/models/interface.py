@@ -104,6 +104,10 @@ class Model(ABC):
         """Do the work, if any, that needs both sides and gains by batching."""
         return pairs
 
+    def concatenated(self, text: Text, sentences: Sequence[Sentence]) -> Sentence | Text:
+        """Build `text` from the `sentences` that make it up, or return it as it is, to be prepared."""
+        return text
+
     def vector(self, sentence: Sentence) -> np.ndarray | None:
         """Return a sentence's pooled vector, of length 1, or None if the model has none for it."""
         return None

@@ -109,6 +109,10 @@ class BuiltinModel(ScoringModel):
     def score(self, source: Sentence, target: Sentence) -> Scores:
         return self.scorer.score(source, target)
 
+    def concatenated(self, text: Text, sentences: Sequence[Sentence]) -> Sentence:
+        forest = Forest.join(sentence.forest for sentence in sentences)
+        return self.sentence(text, forest, Features.joined([sentence.features for sentence in sentences]))
+
     def vector(self, sentence: Sentence) -> np.ndarray | None:
         return unit(sentence.features.weights @ sentence.features.meanings) if sentence.tokens else None
 
