@@ -1,5 +1,6 @@
-"""Turning a torch module into an ONNX graph, with its matrix products in 8 bits if wanted."""
+"""Turning torch modules into what `runtime` reads: weights for the kernel, and ONNX graphs."""
 
+import io
 import logging
 import warnings
 from collections.abc import Iterator, Sequence
@@ -7,39 +8,86 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import onnx
 import torch
 from torch import Tensor, nn
 
-import numforest.models.runtime  # noqa: F401  It turns ONNX Runtime's telemetry off, so it comes first.
+# It turns ONNX Runtime's telemetry off, so it comes first.
+from numforest.models.runtime import EMBEDDINGS_FILE, LAYERS_FILE
+from numforest.models.transformer.weights import rounded_weights
 
 # isort: split
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
 
-def export_graph(
+@torch.no_grad()
+def save_embeddings(encoder: Any, files: Path) -> None:
+    embed = encoder.get_input_embeddings()
+    np.save(files / EMBEDDINGS_FILE, embed(torch.arange(embed.num_embeddings)).half().numpy())
+
+
+def save_for_kernel(encoder: Any, mixtures: Tensor, files: Path, distances: np.ndarray | None = None) -> None:
+    """Write a BERT or a DeBERTa. `mixtures` is [mixture, 1 + layers], and may omit the last layers."""
+    parameters = {name: weight.numpy() for name, weight in encoder.state_dict().items()}
+    rounded_weights(parameters, encoder.config, mixtures.detach().numpy(), distances).save(files)
+
+
+def save_as_graph(encoder: Any, mixtures: Tensor, files: Path, eight_bits: bool) -> None:
+    """Write any encoder. Its code may branch on the input's length, which only this slow exporter notices."""
+    encoder.set_attn_implementation("eager")
+    module, shapes = _Mixed(encoder, mixtures.detach()).eval(), [{0: torch.export.Dim.DYNAMIC}]
+    with _quietly(), torch.no_grad():
+        example = encoder.get_input_embeddings()(torch.arange(9))
+        program = torch.onnx.export(module, (example,), dynamic_shapes=shapes, dynamo=True, verbose=False)
+        assert program is not None
+        _save(program.model_proto, files / LAYERS_FILE, eight_bits)
+
+
+class _Mixed(nn.Module):
+    """The exporter drops the layers that have no share, since nothing reads them."""
+
+    def __init__(self, encoder: Any, mixtures: Tensor):
+        super().__init__()
+        self.encoder, self.layers = encoder, mixtures.any(0).nonzero()[:, 0].tolist()
+        self.shares = nn.Buffer(mixtures[:, self.layers, None, None])
+
+    def forward(self, embedded: Tensor) -> Tensor:
+        states = self.encoder(inputs_embeds=embedded[None], output_hidden_states=True).hidden_states
+        return (self.shares * torch.cat([states[layer] for layer in self.layers])).sum(1)
+
+
+def trace_graph(
     module: nn.Module,
     example: Sequence[Tensor],
     free_axes: Sequence[Sequence[int]],
     path: Path,
     eight_bits: bool = False,
 ) -> None:
-    """Write `module` to `path`. `free_axes` lists, for each argument, the axes whose length may vary."""
-    shapes: Any = [dict.fromkeys(axes, torch.export.Dim.DYNAMIC) for axes in free_axes]
+    """Write a small module of ours. `free_axes` lists, for each argument, the axes whose length may vary."""
+    names, traced = [f"input{number}" for number in range(len(example))], io.BytesIO()
+    axes = dict(zip(names, free_axes, strict=True))
     with _quietly(), torch.no_grad():
-        program = torch.onnx.export(
-            module.eval(), tuple(example), dynamic_shapes=shapes, dynamo=True, verbose=False
+        torch.onnx.export(
+            module.eval(),
+            tuple(example),
+            traced,  # type: ignore[arg-type]
+            input_names=names,
+            dynamic_axes=axes,
+            dynamo=False,
         )
-        assert program is not None
-        model = program.model_proto
-        _drop_notes(model)
-        if not eight_bits:
-            onnx.save(model, path)
-            return
+        _save(onnx.load_from_string(traced.getvalue()), path, eight_bits)
+
+
+def _save(model: onnx.ModelProto, path: Path, eight_bits: bool) -> None:
+    _drop_notes(model)
+    if eight_bits:
         # Weights take 7 of the 8 bits, since sums of 8 overflow on processors without VNNI.
         quantize_dynamic(
             model, path, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8
         )
+    else:
+        onnx.save(model, path)
 
 
 def _drop_notes(model: onnx.ModelProto) -> None:

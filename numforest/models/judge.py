@@ -5,7 +5,6 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from numforest.errors import TooLargeError
 from numforest.models.cache import converted
@@ -15,30 +14,31 @@ from numforest.models.pinned import JUDGE, PINNED
 
 ENTAILS, NEUTRAL, CONTRADICTS = range(3)
 WINDOW = 512  # the most pieces in one reading
+VERDICT_FILE = "verdict.onnx"
 
 
 class _Files:
     def __init__(self, folder: Path):
-        from numforest.models.runtime import Graph  # The lexical model starts sooner without it.
+        # The lexical model starts sooner without it.
+        from numforest.models.runtime import TOKENIZER_FILE, Encoder, Graph
 
-        self.pieces = Pieces(Tokenizer.from_file(str(folder / "tokenizer.json")))
-        self.embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
-        self.graph = Graph(folder / "judge.onnx")
+        self.pieces = Pieces.load(folder / TOKENIZER_FILE)
+        self.encoder, self.verdict = Encoder(folder), Graph(folder / VERDICT_FILE)
 
 
 class Judge:
     """`copy` is a folder to read instead of the hub. A *reading* is one premise with one hypothesis."""
 
     def __init__(self, copy: str | None, device: str):
-        from numforest.models.runtime import conversion_key
+        from numforest.models.runtime import conversion_key, runs_in_torch
 
         def convert(destination: Path) -> None:
             from numforest.models.judge_network import export
 
-            export(copy, destination)
+            export(copy, destination, VERDICT_FILE)
 
         self._batched = None
-        if device != "cpu":
+        if runs_in_torch(device):
             from numforest.models.judge_network import BatchedJudge
 
             self._batched = BatchedJudge(copy, device)
@@ -80,7 +80,9 @@ class Judge:
         return odds / odds.sum(axis=1, keepdims=True)
 
     def _scores(self, ids: list[int]) -> np.ndarray:
-        return self._files.graph(self._files.embeddings[ids][None].astype(np.float32))[0][0]
+        encoder = self._files.encoder
+        first_piece = encoder.layers(encoder.embed(ids), n_wanted=1)
+        return self._files.verdict(first_piece)[0][0]
 
 
 @lru_cache(maxsize=2)

@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ import numpy as np
 import torch
 
 from numforest.errors import InputError
-from numforest.models.export import export_graph
+from numforest.models.export import save_as_graph, save_embeddings, save_for_kernel
 from numforest.models.hub import (
     ENCODER_REMEDY,
     check_pinned_vocabulary,
@@ -24,21 +25,15 @@ from numforest.models.hub import (
 )
 from numforest.models.interface import Mapper
 from numforest.models.pieces import batches_by_length
-from numforest.models.reader import (
-    ABOUT_FILE,
-    EMBEDDINGS_FILE,
-    GRAPH_FILE,
-    TOKENIZER_FILE,
-    About,
-    Converted,
-    Reader,
-)
+from numforest.models.reader import ABOUT_FILE, About, Reader, run_converted
+from numforest.models.runtime import TOKENIZER_FILE, Encoder
+from numforest.models.transformer.weights import is_bert
 
 BATCH_PIECES = 2048
 # An encoder that was fine-tuned on pairs says so in its configuration.
 JOINT_KEY = "numforest_joint"
 
-# A graph is used if, on these texts, its vectors have this mean cosine with torch's.
+# A conversion is used if, on these texts, its vectors have this mean cosine with torch's.
 _PROBES = "The ferry left at 9:40, well before the storm reached the harbour on Tuesday.", "Fees rose."
 _LEAST_AGREEMENT = 0.97
 
@@ -96,46 +91,31 @@ class Layer:
         return states
 
     def convert(self, files: Path) -> None:
-        """Write a graph in 8 bits, or in 32 if those lose too much, or none if the export fails."""
-        (files / ABOUT_FILE).write_text(json.dumps(self.about._asdict()))
-        pieces_of(self.tokenizer).tokenizer.save(str(files / TOKENIZER_FILE))
+        """Write the fastest form that keeps close to torch's vectors, or none if there is no such form."""
+        layer, encoder = self.about.layer, self.encoder
+        mixtures = torch.eye(layer + 1)[-1:]
+        ways = [partial(save_for_kernel)] if layer and is_bert(encoder.config) else []
+        ways += [partial(save_as_graph, eight_bits=eight_bits) for eight_bits in (True, False)]
         probes = [self.tokenizer(text).input_ids for text in _PROBES]
         expected = np.concatenate(self._states(probes))
-        try:
-            with torch.no_grad():
-                embed = self.encoder.get_input_embeddings()
-                embeddings = embed(torch.arange(embed.num_embeddings))
-            np.save(files / EMBEDDINGS_FILE, embeddings.half().numpy())
-            self.encoder.set_attn_implementation("eager")
-            for eight_bits in (True, False):
-                module = _FromEmbeddings(self.encoder, self.about.layer)
-                export_graph(module, [embeddings[probes[0]]], [[0]], files / GRAPH_FILE, eight_bits)
-                if (
-                    _agreement(np.concatenate(list(Converted(files)(probes, map))), expected)
-                    > _LEAST_AGREEMENT
-                ):
+        for save_layers in ways:
+            try:
+                save_embeddings(encoder, files)
+                save_layers(encoder, mixtures, files)
+                found = np.concatenate(list(run_converted(Encoder(files), probes, map)))
+                if _agreement(found, expected) > _LEAST_AGREEMENT:
+                    (files / ABOUT_FILE).write_text(json.dumps(self.about._asdict()))
+                    pieces_of(self.tokenizer).tokenizer.save(str(files / TOKENIZER_FILE))
                     return
-        except OSError:  # A full disk says nothing about the encoder.
-            raise
-        except Exception as error:  # The exporter and the runtime raise many kinds.
-            logging.getLogger("numforest").debug("The export failed: %s", error)
+            except OSError:  # A full disk says nothing about the encoder.
+                raise
+            except Exception as error:  # The exporter and the runtime raise many kinds.
+                logging.getLogger("numforest").debug("The export failed: %s", error)
+            for file in files.iterdir():
+                file.unlink()
         logging.getLogger("numforest").warning(
             "This encoder does not convert, so torch runs it, more slowly."
         )
-        for name in (GRAPH_FILE, EMBEDDINGS_FILE):
-            (files / name).unlink(missing_ok=True)
-
-
-class _FromEmbeddings(torch.nn.Module):
-    """The exporter drops the layers above `layer`, since nothing reads them."""
-
-    def __init__(self, encoder: Any, layer: int):
-        super().__init__()
-        self.encoder, self.layer = encoder, layer
-
-    def forward(self, embeddings: torch.Tensor) -> torch.Tensor:
-        output = self.encoder(inputs_embeds=embeddings[None], output_hidden_states=True)
-        return output.hidden_states[self.layer][0]
 
 
 def _agreement(found: np.ndarray, expected: np.ndarray) -> float:

@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, chain
+from pathlib import Path
 from typing import NamedTuple
 
 from tokenizers import Tokenizer
@@ -55,6 +56,10 @@ class Pieces:
         )  # a mark that no vocabulary has
         self._unknown_ids = {tokenizer.token_to_id(name) for name in ("[UNK]", "<unk>")}
         self.of = lru_cache(maxsize=1 << 14)(self._split)
+
+    @classmethod
+    def load(cls, path: Path) -> "Pieces":
+        return cls(Tokenizer.from_file(str(path)))
 
     def _split(self, token: str) -> tuple[int, ...]:
         ids = self.tokenizer.encode(" " + plain(token), add_special_tokens=False).ids

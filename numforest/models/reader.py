@@ -3,19 +3,16 @@
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from numforest.models.interface import Mapper
 from numforest.models.pieces import Pieces, Window, windows
-from numforest.models.runtime import Graph
+from numforest.models.runtime import Encoder
 from numforest.text.spelling import signatures
 
-# The files of a converted encoder.
-ABOUT_FILE, TOKENIZER_FILE = "about.json", "tokenizer.json"
-GRAPH_FILE, EMBEDDINGS_FILE = "layer.onnx", "embeddings.npy"
+ABOUT_FILE = "about.json"
 
 Split = list[tuple[int, ...]]  # the pieces of each token
 # Gives float32[pieces, dimensions] for each of the encoder's inputs.
@@ -118,16 +115,6 @@ def _directions(dimensions: int) -> np.ndarray:
     return np.random.RandomState(0).standard_normal((256, dimensions))  # This generator never changes.
 
 
-class Converted:
-    """The embeddings stay on disk: they are most of a multilingual encoder, and a text needs few of them."""
-
-    def __init__(self, files: Path):
-        # The fused kernel takes several times as long as the sum and the norm that it replaces.
-        self._graph = Graph(files / GRAPH_FILE, unwanted_fusions=["SkipLayerNormFusion"])
-        self._embeddings = np.asarray(np.load(files / EMBEDDINGS_FILE, mmap_mode="r"))
-
-    def __call__(self, inputs: Sequence[list[int]], mapper: Mapper) -> Iterable[np.ndarray]:
-        return mapper(self.states, inputs)
-
-    def states(self, ids: list[int]) -> np.ndarray:
-        return self._graph(self._embeddings[ids].astype(np.float32))[0]
+def run_converted(encoder: Encoder, inputs: Sequence[list[int]], mapper: Mapper) -> Iterable[np.ndarray]:
+    """With an `encoder`, this is a `Run`."""
+    return mapper(lambda ids: encoder.layers(encoder.embed(ids))[0], inputs)

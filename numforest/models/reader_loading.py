@@ -2,17 +2,15 @@
 
 import json
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-from tokenizers import Tokenizer
 
 from numforest.models.cache import converted, digest, folder_edition
 from numforest.models.pieces import Pieces
 from numforest.models.pinned import PINNED
-from numforest.models.reader import ABOUT_FILE, GRAPH_FILE, TOKENIZER_FILE, About, Converted, Reader, Run
-from numforest.models.runtime import conversion_key
+from numforest.models.reader import ABOUT_FILE, About, Reader, Run, run_converted
+from numforest.models.runtime import EMBEDDINGS_FILE, TOKENIZER_FILE, Encoder, conversion_key, runs_in_torch
 
 if TYPE_CHECKING:
     from numforest.models.layers import Layer
@@ -24,7 +22,7 @@ LEAST_BYTES_TO_CONVERT = 1 << 22
 def load_reader(
     name: str, layer: int | None, joint: bool | None, device: str, remedy: str | None = None
 ) -> Reader:
-    """Run the encoder `name` by ONNX Runtime if it converts, and otherwise, or on a GPU, by torch."""
+    """Run the encoder `name` converted if it can be, and otherwise, or on a GPU, by torch."""
 
     @cache
     def in_torch() -> "Layer":
@@ -32,7 +30,7 @@ def load_reader(
 
         return Layer.load(name, layer, joint, remedy)
 
-    if device != "cpu" or _is_small(Path(name)):
+    if runs_in_torch(device) or _is_small(Path(name)):
         return in_torch().reader(device)
     if (edition := _edition(name)) is None:
         in_torch()  # This fetches it, or says why it cannot.
@@ -44,11 +42,11 @@ def load_reader(
 
 
 def _open(files: Path) -> tuple[About, Pieces, Run] | None:
-    """An entry with no graph records that the encoder does not convert."""
-    if not (files / GRAPH_FILE).exists():
+    """An entry with no embeddings records that the encoder does not convert."""
+    if not (files / EMBEDDINGS_FILE).exists():
         return None
     about = About(**json.loads((files / ABOUT_FILE).read_bytes()))
-    return about, Pieces(Tokenizer.from_file(str(files / TOKENIZER_FILE))), Converted(files)
+    return about, Pieces.load(files / TOKENIZER_FILE), partial(run_converted, Encoder(files))
 
 
 def _is_small(folder: Path) -> bool:

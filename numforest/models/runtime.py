@@ -1,15 +1,21 @@
-"""Running any converted network on the CPU with ONNX Runtime, which needs torch only to fill its cache."""
+"""Running converted networks on the CPU, which needs torch only to fill the cache."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from numforest.compiled import IS_COMPILED
 from numforest.models.cache import digest
+from numforest.models.transformer.kernel import read
+from numforest.models.transformer.weights import Weights
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Read when the library loads.
 import onnxruntime
+
+EMBEDDINGS_FILE, LAYERS_FILE, TOKENIZER_FILE = "embeddings.npy", "layers.onnx", "tokenizer.json"
 
 
 class Graph:
@@ -30,7 +36,35 @@ class Graph:
         return self._session.run(None, dict(zip(self._names, arrays, strict=True)))
 
 
+class Encoder:
+    """A pretrained network's layers: in our kernel if they are BERT's or DeBERTa's, and else as a graph.
+
+    The embeddings stay on disk: they are most of a multilingual encoder, and a text needs few of them.
+    """
+
+    # From the pieces' embeddings to float32[mixture of layers, pieces, width].
+    layers: Callable[..., np.ndarray]
+
+    def __init__(self, files: Path):
+        self._embeddings = np.asarray(np.load(files / EMBEDDINGS_FILE, mmap_mode="r"))
+        if Weights.are_in(files):
+            self.layers = partial(read, Weights.load(files))
+        else:
+            # The fused kernel takes several times as long as the sum and the norm that it replaces.
+            graph = Graph(files / LAYERS_FILE, unwanted_fusions=["SkipLayerNormFusion"])
+            self.layers = lambda embedded: graph(embedded)[0]
+
+    def embed(self, ids: list[int] | np.ndarray) -> np.ndarray:
+        return self._embeddings.take(ids, axis=0).astype(np.float32)
+
+
+def runs_in_torch(device: str) -> bool:
+    """A GPU needs torch, and the kernel would take minutes for a sentence without its compiler."""
+    return device != "cpu" or not IS_COMPILED
+
+
 def conversion_key(sources: list[Path], copy: str | None) -> str:
     """Return the cache's key for graphs that depend on the files `sources` and on a user's folder `copy`."""
     origin = os.path.abspath(copy) if copy else ""
-    return digest([*sources, Path(__file__).with_name("export.py")], origin + onnxruntime.__version__)
+    shared = [Path(__file__).parent / name for name in ("export.py", "transformer/weights.py")]
+    return digest([*sources, *shared], origin + onnxruntime.__version__)

@@ -93,10 +93,10 @@ def test_the_converted_encoder_agrees_with_torch(tiny_encoder, converting):
 
 
 def test_an_encoder_that_does_not_export_runs_in_torch(tiny_encoder, converting, monkeypatch, caplog):
-    def refuse(*arguments):
+    def refuse(*arguments, **options):
         raise RuntimeError("unsupported operator")
 
-    monkeypatch.setattr(layers, "export_graph", refuse)
+    monkeypatch.setattr(layers, "save_as_graph", refuse)
     for _ in range(2):
         reader = reader_loading.load_reader(str(tiny_encoder), 1, None, "cpu")
         assert next(reader.alone([["the", "cat"]])).vectors.shape == (2, 32)

@@ -1,25 +1,29 @@
-"""The torch network as ONNX graphs for one sentence or pair at a time, with the encoder in 8 bits."""
+"""The torch network, converted to run one sentence or pair at a time on the CPU."""
 
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from numforest.models.builtin.inputs import make_input
+from numforest.models.builtin.inputs import Encoded, make_input
 from numforest.models.builtin.linker import link_scores
-from numforest.models.builtin.network import Network, stack
+from numforest.models.builtin.network import Network
 from numforest.models.builtin.weights import load_network
-from numforest.models.export import export_graph
+from numforest.models.export import save_as_graph, save_embeddings, save_for_kernel, trace_graph
+from numforest.models.runtime import TOKENIZER_FILE
+from numforest.models.transformer.weights import is_bert
 from numforest.text.spelling import N_CHANNELS
 
 
-class _Read(nn.Module):
+class _Describe(nn.Module):
     def __init__(self, network: Network):
         super().__init__()
         self.reader = network.reader
 
-    def forward(self, ids: Tensor, slots: Tensor, shapes: Tensor) -> tuple[Tensor, ...]:
-        return tuple(rows[0] for rows in self.reader(ids[None], slots[None], shapes[None], padding=False))
+    def forward(self, mixed: Tensor, embedded: Tensor, slots: Tensor, shapes: Tensor) -> tuple[Tensor, ...]:
+        encoded = self.reader.describe(mixed[:, None], embedded[None], slots[None], shapes[None])
+        return tuple(rows[0] for rows in encoded)
 
 
 class _Link(nn.Module):
@@ -33,16 +37,25 @@ class _Link(nn.Module):
         )
 
 
-def export(folder: Path, encoder_folder: str | None, destination: Path) -> None:
-    """Write the graphs and the tokenizer of the model in `folder`."""
-    network, pieces = load_network(folder, encoder_folder, attn_implementation="eager")
-    example = stack([make_input(pieces, ["Any", "unremarkable", "words", "will", "do"])], torch.device("cpu"))
-    with torch.no_grad():
-        encoded = network.reader(*example)
-    sentence = [rows[0] for rows in example]
-    export_graph(_Read(network), sentence, [[0]] * 3, destination / "read.onnx", eight_bits=True)
-    ends = encoded.label_opening[0].clone(), encoded.label_closing[0].clone()
-    export_graph(network.labeller, ends, [[0]] * 2, destination / "label.onnx")
-    pair = encoded.vectors[0], encoded.vectors[0, :4].clone(), torch.zeros(N_CHANNELS, 5, 4)
-    export_graph(_Link(network), pair, [[0], [0], [1, 2]], destination / "link.onnx")
-    pieces.tokenizer.save(str(destination / "tokenizer.json"))
+@torch.no_grad()
+def export(folder: Path, encoder_folder: str | None, files: Path) -> None:
+    """Write all that `Runtime` reads of the model in `folder`."""
+    network, pieces = load_network(folder, encoder_folder)
+    encoder, mixtures = network.reader.encoder, network.reader.mixtures.double().softmax(1).float()
+    pieces.tokenizer.save(str(files / TOKENIZER_FILE))
+    save_embeddings(encoder, files)
+    np.save(files / "shapes.npy", network.reader.shapes.detach().numpy())
+    if is_bert(encoder.config):
+        save_for_kernel(encoder, mixtures, files)
+    else:
+        save_as_graph(encoder, mixtures, files, eight_bits=True)
+
+    ids, slots, shapes = map(torch.tensor, make_input(pieces, ["Any", "unremarkable", "words", "will", "do"]))
+    mixed = torch.ones(2, len(ids), encoder.config.hidden_size)
+    describe, sentence = _Describe(network), (mixed, encoder.get_input_embeddings()(ids), slots, shapes)
+    trace_graph(describe, sentence, [[1], [0], [0], [0]], files / "describe.onnx", eight_bits=True)
+    encoded = Encoded(*describe(*sentence))
+    ends = encoded.label_opening, encoded.label_closing
+    trace_graph(network.labeller, ends, [[0], [0]], files / "label.onnx")
+    pair = encoded.vectors, encoded.vectors[:4].clone(), torch.zeros(N_CHANNELS, 5, 4)
+    trace_graph(_Link(network), pair, [[0], [0], [1, 2]], files / "link.onnx")

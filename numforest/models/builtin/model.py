@@ -16,6 +16,7 @@ from numforest.models.builtin.store import CONFIG_FILE, SHIPPED, WEIGHTS_FILE, C
 from numforest.models.cache import digest
 from numforest.models.interface import Mapper, Scores, ScoringModel, Sentence, Text, unit
 from numforest.models.pieces import windows
+from numforest.models.runtime import runs_in_torch
 from numforest.text.sentences import sentence_spans
 from numforest.text.spelling import is_pictograph, signatures
 
@@ -35,7 +36,7 @@ class BuiltinModel(ScoringModel):
         self.fingerprint = f"built-in@{digest([folder / CONFIG_FILE, folder / WEIGHTS_FILE])[:8]}"
         self.null_cost, self.structure_weight = config.null_cost, config.structure_weight
         self.accelerator = None
-        if device != "cpu":
+        if runs_in_torch(device):
             from numforest.models.builtin.accelerator import Accelerator
 
             self.accelerator = Accelerator(folder, encoder_folder, device)

@@ -1,4 +1,4 @@
-"""The network's one definition. Training runs it in torch; `export` turns it into ONNX for the CPU."""
+"""The network's one definition. Training runs it in torch; `export` converts it for the CPU."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -40,17 +40,20 @@ class Reader(nn.Module):
         nn.init.zeros_(self.biaffine.weight)
         nn.init.constant_(self.biaffine.bias, -0.05)
 
-    def forward(self, ids: Tensor, slots: Tensor, shapes: Tensor, padding: bool = True) -> Encoded[Tensor]:
+    def forward(self, ids: Tensor, slots: Tensor, shapes: Tensor) -> Encoded[Tensor]:
         """Take [batch, pieces] twice and [batch, slots]; return [batch, tokens, ...]."""
-        members = (slots[:, None, :] == torch.arange(shapes.shape[1], device=ids.device)[:, None]).float()
-        pooling = members / members.sum(2, keepdim=True).clamp(min=1)
         embedded = self.encoder.get_input_embeddings()(ids)
+        piece_shapes = functional.embedding(shapes.gather(1, slots.clamp(min=0)), self.shapes)
         layers = self.encoder(
-            inputs_embeds=embedded + members.transpose(1, 2) @ functional.embedding(shapes, self.shapes),
-            attention_mask=slots >= 0 if padding else None,
-            output_hidden_states=True,
+            inputs_embeds=embedded + piece_shapes, attention_mask=slots >= 0, output_hidden_states=True
         ).hidden_states
         mixed = (self.mixtures.softmax(1)[..., None, None, None] * torch.stack(layers)).sum(1)
+        return self.describe(mixed, embedded, slots, shapes)
+
+    def describe(self, mixed: Tensor, embedded: Tensor, slots: Tensor, shapes: Tensor) -> Encoded[Tensor]:
+        """Do all that follows the encoder. `mixed` is [syntax | meaning, batch, pieces, width]."""
+        members = (slots[:, None, :] == torch.arange(shapes.shape[1], device=slots.device)[:, None]).float()
+        pooling = members / members.sum(2, keepdim=True).clamp(min=1)
         syntax, meaning = self.dropout(pooling @ mixed)
         meaning, static = meaning[:, 1:-1], _unit(pooling[:, 1:-1] @ embedded)
 

@@ -1,26 +1,30 @@
-"""The trained model's three graphs."""
+"""The trained model, converted: its encoder, and three small graphs."""
 
 from pathlib import Path
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from numforest.models.builtin.inputs import Encoded, Input
 from numforest.models.builtin.store import WEIGHTS_FILE
 from numforest.models.cache import converted
 from numforest.models.pieces import Pieces
-from numforest.models.runtime import Graph, conversion_key
+from numforest.models.runtime import TOKENIZER_FILE, Encoder, Graph, conversion_key
 
 
 class Runtime:
     def __init__(self, files: Path):
-        self.pieces = Pieces(Tokenizer.from_file(str(files / "tokenizer.json")))
-        self._read, self.label, self.link = (
-            Graph(files / f"{name}.onnx") for name in ("read", "label", "link")
+        self.pieces, self._encoder = Pieces.load(files / TOKENIZER_FILE), Encoder(files)
+        self._shape_vectors = np.load(files / "shapes.npy")
+        self._describe, self.label, self.link = (
+            Graph(files / f"{name}.onnx") for name in ("describe", "label", "link")
         )
 
     def read(self, sentence: Input) -> Encoded[np.ndarray]:
-        return Encoded(*self._read(*(np.array(column, np.int64) for column in sentence)))
+        """Do what `Reader` does in torch."""
+        ids, slots, shapes = (np.array(column, np.int64) for column in sentence)
+        embedded = self._encoder.embed(ids)
+        mixed = self._encoder.layers(embedded + self._shape_vectors[shapes[slots]])
+        return Encoded(*self._describe(mixed, embedded, slots, shapes))
 
 
 def load_runtime(folder: Path, encoder_folder: str | None) -> tuple[Runtime, str]:
@@ -31,6 +35,6 @@ def load_runtime(folder: Path, encoder_folder: str | None) -> tuple[Runtime, str
 
         export(folder, encoder_folder, destination)
 
-    here = Path(__file__).parent
-    key = conversion_key([folder / WEIGHTS_FILE, here / "network.py", here / "export.py"], encoder_folder)
+    sources = [Path(__file__).with_name(name) for name in ("network.py", "linker.py", "export.py")]
+    key = conversion_key([folder / WEIGHTS_FILE, *sources], encoder_folder)
     return converted("model", key, convert, Runtime)
