@@ -62,9 +62,9 @@ def _repeat(builder: Any, value: Any, count: int) -> Any:
     return _pick(builder, single, [0] * count)
 
 
-def _pointer(context: Any, builder: Any, kind: Any, array: Any, place: Any, pointee: ir.Type) -> Any:
-    array = context.make_array(kind)(context, builder, array)
-    indices = cgutils.unpack_tuple(builder, place)
+def _pointer(context: Any, builder: Any, kind: Any, array_and_place: Any, pointee: ir.Type) -> Any:
+    array = context.make_array(kind)(context, builder, array_and_place[0])
+    indices = cgutils.unpack_tuple(builder, array_and_place[1])
     pointer = cgutils.get_item_pointer(
         context, builder, kind, array, indices, boundscheck=context.enable_boundscheck
     )
@@ -120,7 +120,7 @@ def item(typing: Any, array: Any, place: Any) -> Any:
     """array[place], without the test for negative indices that would slow an inner loop."""
 
     def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        return builder.load(_pointer(context, builder, array, *given, _FLOAT))
+        return builder.load(_pointer(context, builder, array, given, _FLOAT))
 
     return types.float32(array, _place(array)), emit
 
@@ -131,7 +131,7 @@ def load(typing: Any, array: Any, place: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
         vector = _WHOLE if array.dtype == types.int32 else _FLOATS.vector
-        values = builder.load(_pointer(context, builder, array, *given, vector), align=4)
+        values = builder.load(_pointer(context, builder, array, given, vector), align=4)
         return builder.sitofp(values, _FLOATS.vector) if vector is _WHOLE else values
 
     return _FLOATS(array, _place(array)), emit
@@ -146,7 +146,7 @@ def store(typing: Any, array: Any, place: Any, run: Any) -> Any:
         if array.dtype == types.int8:
             values = builder.trunc(builder.fptosi(values, _WHOLE), ir.VectorType(_BYTE, N_FLOATS))
             values = builder.add(values, _repeat(builder, _BYTE(LOWEST_BYTE), N_FLOATS))
-        builder.store(values, _pointer(context, builder, array, *given[:2], values.type), align=1)
+        builder.store(values, _pointer(context, builder, array, given[:2], values.type), align=1)
 
     return types.void(array, _place(array), run), emit
 
@@ -185,7 +185,7 @@ def prefetch(typing: Any, array: Any, place: Any, ahead: Any) -> Any:
     """Ask for the cache line `ahead` bytes after a place. It need not exist."""
 
     def emit(context: Any, builder: Any, signature: Any, given: Any) -> None:
-        pointer = builder.gep(_pointer(context, builder, array, *given[:2], _BYTE), given[2:])
+        pointer = builder.gep(_pointer(context, builder, array, given[:2], _BYTE), given[2:])
         for_reading, second_level, data = _INT(0), _INT(2), _INT(1)
         _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, for_reading, second_level, data)
 
@@ -204,9 +204,9 @@ def add_products(typing: Any, sums: Any, row: Any, row_place: Any, weights: Any,
 
     def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
         register = ir.VectorType(_BYTE, 4 * _LANES)
-        quad = builder.load(_pointer(context, builder, row, *given[1:3], _INT), align=1)
+        quad = builder.load(_pointer(context, builder, row, given[1:3], _INT), align=1)
         quads = builder.bitcast(_repeat(builder, quad, _LANES), register)
-        columns, parts = _pointer(context, builder, weights, *given[3:], register), []
+        columns, parts = _pointer(context, builder, weights, given[3:], register), []
         for part, lane in enumerate(range(0, N_SUMS, _LANES)):
             before = _pick(builder, given[0], range(lane, lane + _LANES))
             own = builder.load(builder.gep(columns, [_INT(part)]), align=1)
