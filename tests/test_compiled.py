@@ -4,11 +4,14 @@ import os
 import signal
 import subprocess
 import sys
+import threading
+import time
 
 import numpy as np
 import pytest
 
 from numforest import Aligner
+from numforest.compiled.ahead import compile_ahead
 
 SOURCE = "from numforest.compiled import kernel\n\n@kernel\ndef double(n):\n    return 2 * n\n"
 # Charts and wide nodes take the kernel through every vector operation.
@@ -30,23 +33,54 @@ print([link[:2] for link in alignment.links], alignment.word_links, alignment.ch
 """
 
 
-@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
-@pytest.mark.parametrize("n_kept", [0, 30, None])
-def test_a_damaged_cache_is_rebuilt(tmp_path, monkeypatch, suffix, n_kept):
+@pytest.fixture
+def fresh_kernel(tmp_path, monkeypatch):
+    """Import a kernel anew, as another process would. Its cache is cold at first."""
     monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "doubling.py").write_text(SOURCE)
+    (tmp_path / "calling.py").write_text("import doubling; doubling.double(1)")
 
-    def fresh_kernel():
+    def load():
         monkeypatch.delitem(sys.modules, "doubling", raising=False)
         return importlib.import_module("doubling").double
 
+    return load
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize("n_kept", [0, 30, None])
+def test_a_damaged_cache_is_rebuilt(tmp_path, fresh_kernel, suffix, n_kept):
     assert fresh_kernel()(2) == 4
     (cached,) = tmp_path.rglob(f"*.{suffix}")
     cached.unlink() if n_kept is None else os.truncate(cached, n_kept)
     assert fresh_kernel()(3) == 6
     mended = fresh_kernel()
     assert mended(4) == 8 and mended.stats.cache_hits
+
+
+def test_of_many_cold_starts_one_compiles_ahead_for_all(fresh_kernel, monkeypatch):
+    started, popen = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(a) or popen(*a, **k))
+    for n_starts in (3, 1):  # By the second round, the cache is warm.
+        others = set(threading.enumerate())
+        for _ in range(n_starts):
+            compile_ahead(fresh_kernel(), "calling")
+        for thread in set(threading.enumerate()) - others:
+            thread.join()
+    double = fresh_kernel()
+    assert len(started) == 1 and double(4) == 8 and double.stats.cache_hits
+
+
+def test_a_kernel_that_another_process_is_compiling_is_waited_for(fresh_kernel):
+    theirs, ours = fresh_kernel(), fresh_kernel()
+    waiting = threading.Thread(target=ours, args=(2,))
+    with theirs._cache.turn("compile"):
+        waiting.start()
+        time.sleep(0.5)
+        assert not ours.signatures
+    waiting.join()
+    assert ours.signatures
 
 
 def test_an_interrupt_inside_a_kernel_stays_an_interrupt():

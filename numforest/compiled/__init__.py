@@ -5,43 +5,52 @@ declared with `kernel_across`.
 """
 
 import logging
-import pickle
 import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba import types
 from numba.core import event
-from numba.core.caching import FunctionCache
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
+
+from numforest.compiled.cache import KernelCache
+from numforest.compiled.pipeline import KernelCompiler, PartCompiler, Routine
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 IS_COMPILED = not cast(Any, numba.config).DISABLE_JIT  # NUMBA_DISABLE_JIT=1 runs the kernels as Python.
 
-_njit: Any = partial(cast(Any, numba.njit), no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_njit: Any = numba.njit
 
 
-class _MendingCache(FunctionCache):
-    """Numba's cache on disk, where a damaged file is compiled again and a full disk is no error."""
+class _Kernel(Routine):
+    _cache: Any
 
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            return super().load_overload(sig, target_context)
-        except Exception:  # Unpickling a damaged file can raise anything.
-            with suppress(OSError):
-                self.flush()
-            return None
+    def compile(self, sig: Any) -> Any:
+        """Wait for another process that is compiling the same, and then load its work."""
+        if (
+            not isinstance(self._cache, KernelCache)
+            or sig in self.overloads
+            or sig in self._cache.signatures()
+        ):
+            return super().compile(sig)
+        # In this order, since a thread that holds Numba's lock may need this kernel.
+        with global_compiler_lock, self._cache.turn("compile"):
+            return super().compile(sig)
 
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(OSError, EOFError, pickle.UnpicklingError):  # The last two, if `flush` could not write.
-            super().save_overload(sig, data)
+    def add_overload(self, cres: Any) -> None:
+        super().add_overload(cres)
+        result = cres.signature.return_type
+        items: Any = result if isinstance(result, types.BaseTuple) else [result]
+        if any(isinstance(item, types.Array) for item in items):
+            self.__class__ = _ArrayKernel
 
 
-class _Kernel(CPUDispatcher):
+class _ArrayKernel(_Kernel):
     """Numba runs Python code to hand back an array, and a Ctrl-C that lands there becomes a SystemError."""
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
@@ -61,10 +70,10 @@ def kernel(function: Function) -> Function:
     """Compile `function` on its first call: cached on disk, and without the GIL."""
     if not IS_COMPILED:
         return function
-    dispatcher: Any = numba.njit(nogil=True)(function)
+    dispatcher: Any = _njit(function, pipeline_class=KernelCompiler, nogil=True, no_cfunc_wrapper=True)
     dispatcher.__class__ = _Kernel
     with suppress(RuntimeError):  # No folder is writable, so every process compiles for itself.
-        dispatcher._cache = _MendingCache(function)
+        dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
 
 
@@ -84,17 +93,27 @@ def kernel_across(sources: Iterable[Path]) -> Callable[[Function], Function]:
 
 def part(function: Function) -> Function:
     """A routine that only compiled code calls."""
-    return _njit(function)
+    return _part(function)
 
 
 def loop(function: Function) -> Function:
     """A part that allocates nothing, and so is spared the atomic reference count of every array it names."""
-    return _njit(function, _nrt=False)
+    return _part(function, _nrt=False)
 
 
 def inlined(function: Function) -> Function:
     """A `loop` that is not worth a call."""
-    return _njit(function, _nrt=False, forceinline=True)
+    return _part(function, _nrt=False, forceinline=True)
+
+
+def _part(function: Function, **options: bool) -> Function:
+    if not IS_COMPILED:
+        return function
+    dispatcher = _njit(
+        function, pipeline_class=PartCompiler, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options
+    )
+    dispatcher.__class__ = Routine
+    return cast(Function, dispatcher)
 
 
 class _CompileNotice(event.Listener):

@@ -1,0 +1,82 @@
+"""Numba's compiler, less the work that it would repeat. This halves the pause of a first run."""
+
+import gc
+from typing import Any
+
+from numba import types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler, Flags
+from numba.core.registry import CPUDispatcher
+from numba.core.targetconfig import ConfigStack
+
+
+class _SharedFlags(Flags):
+    """The options under which Numba compiles what our code calls, such as `np.empty` and `min`.
+
+    It would compile each again for each set of options of a caller, and hash them all at every look-up.
+    """
+
+    __slots__ = ()
+
+    def __hash__(self) -> int:
+        return 0
+
+    def copy(self) -> Flags:
+        return Flags(self)
+
+
+_SHARED_FLAGS: Any = _SharedFlags()
+_SHARED_FLAGS.nrt = True
+
+
+class KernelCompiler(Compiler):
+    def _compile_core(self) -> Any:
+        (passes,) = self.define_pipelines()
+        thresholds = gc.get_threshold()
+        gc.set_threshold(100_000)  # Searching for cycles took an eighth of the time.
+        try:
+            with ConfigStack().enter(_SHARED_FLAGS):
+                passes.run(self.state)
+        finally:
+            gc.set_threshold(*thresholds)
+        return self.state.cr
+
+
+class PartCompiler(KernelCompiler):
+    """Stops at LLVM's intermediate code, which only the kernel at the top optimises and finishes.
+
+    Numba would make machine code of a part, then again within each caller, and each caller's caller.
+    """
+
+    def compile_extra(self, func: Any) -> Any:
+        self.state.library = _Unfinished(self.state.targetctx.codegen(), func.__qualname__)
+        return super().compile_extra(func)
+
+
+class _Unfinished(JITCodeLibrary):
+    """Code to link into other code. It never runs by itself, so it has no address and no environment."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return 0
+
+    @property
+    def codegen(self) -> Any:
+        return self  # Numba asks it for `set_env` alone.
+
+    def set_env(self, name: str, environment: object) -> None:
+        pass
+
+
+class Routine(CPUDispatcher):
+    """Takes every signed integer from compiled code as an int64, or each width and constant would compile."""
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        widened = [types.int64 if types.unliteral(kind) in types.signed_domain else kind for kind in args]
+        return super().get_call_template(tuple(widened), kws)
