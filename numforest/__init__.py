@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from numforest.errors import InputError
     from numforest.forest import Forest
     from numforest.formats import read_forests
-    from numforest.mapping import Mapping, map_forests
+    from numforest.mapping import Mapping, map_forests, pairwise_distances
 
 __all__ = [
     "Aligner",
@@ -24,6 +24,7 @@ __all__ = [
     "check",
     "diff",
     "map_forests",
+    "pairwise_distances",
     "read_forests",
     "search",
 ]
@@ -40,6 +41,7 @@ _HOMES = {
     "check": "documents",
     "diff": "documents",
     "map_forests": "mapping",
+    "pairwise_distances": "mapping",
     "read_forests": "formats",
     "search": "documents",
 }

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from numbers import Integral
 from typing import Any, TypeVar
 
 import numpy as np
@@ -27,10 +26,11 @@ from numforest.changes.meaning import can_judge, judge_pairs, unjudged
 from numforest.errors import InputError
 from numforest.files import FilePath
 from numforest.forest import Forest
-from numforest.mapping import map_forests, post_process
+from numforest.mapping import map_forests, post_process, warm_up
 from numforest.models import Model, Scores, Sentence, Text
 from numforest.models.judge import Judge, load_judge
 from numforest.text.language import parse_languages
+from numforest.threads import thread_count
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -63,10 +63,10 @@ class Aligner:
         for folder in ("encoder", "judge"):
             if changes.get(folder) is not None:
                 changes[folder] = os.fspath(changes[folder])
-        if threads is not None and not (isinstance(threads, Integral) and threads >= 1):
-            raise InputError(f"threads must be 1 or more, or None for one a core, not {threads!r}")
         self.settings = settings = replace(settings, **changes)
-        self.device, self.threads = device, threads or usable_cores()
+        self.device, self.threads = device, thread_count(threads)
+        if self.threads > 1:
+            warm_up.start()
         self._languages = parse_languages(settings.language) if settings.language else ()
         self._router = Router(settings, device)
         self.model = self._router.model_for(*self._languages)  # for English, unless the languages are set
@@ -293,10 +293,6 @@ class Recipe:
 def _built(recipe: Recipe) -> Aligner:
     """One aligner serves all of a run's chunks, and so remembers a model that cannot be had."""
     return Aligner(settings=recipe.settings, device=recipe.device, threads=recipe.threads)
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _shown(side: Any) -> str:

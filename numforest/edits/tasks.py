@@ -6,10 +6,10 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from numforest.alignment.aligner import usable_cores
 from numforest.edits.dependencies import DependencyTree
 from numforest.edits.parsed_pairs import TreePair
 from numforest.edits.search import MAX_STEPS, EditSequence, find_edits
+from numforest.threads import usable_cores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -1,6 +1,7 @@
 """The Forest class."""
 
 import math
+import struct
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import accumulate, chain
@@ -28,6 +29,7 @@ class Forest:
 
     tokens: list[str]
     labels: list[str]
+    label_hashes: NDArray[np.int64]  # what the kernels compare in place of labels; valid in this process
     spans: Ints  # [nodes, 2], half-open
     edge_ptr: Ints  # node -> range of alternatives
     child_ptr: Ints  # alternative -> range of `children`
@@ -65,6 +67,7 @@ class Forest:
         vars(self).update(
             tokens=tokens,
             labels=labels,
+            label_hashes=_hashes(labels),
             spans=spans,
             edge_ptr=edge_ptr,
             child_ptr=child_ptr,
@@ -138,7 +141,8 @@ class Forest:
         tokens = _strings(tokens, "tokens")
         shape = _flat_shape(len(tokens))
         forest = object.__new__(cls)
-        vars(forest).update(vars(shape), tokens=tokens, labels=_strings([label] * shape.n_nodes, "labels"))
+        labels = _strings([label] * shape.n_nodes, "labels")
+        vars(forest).update(vars(shape), tokens=tokens, labels=labels, label_hashes=_hashes(labels))
         return forest
 
     @classmethod
@@ -283,6 +287,10 @@ def _flat_shape(n_words: int) -> Forest:
         nodes.append(("", 0, n_words))
         alternatives.append((n_words, range(n_words), 0.0))
     return Forest.from_alternatives([""] * n_words, nodes, alternatives)
+
+
+def _hashes(labels: list[str]) -> NDArray[np.int64]:
+    return np.frombuffer(struct.pack(f"{len(labels)}q", *map(hash, labels)), np.int64)
 
 
 def _strings(values: Iterable[str], name: str) -> list[str]:

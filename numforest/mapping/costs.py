@@ -6,12 +6,14 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from numforest.compiled import loop
+from numforest.compiled import loop, part
 from numforest.errors import InputError
 from numforest.forest import Forest
 from numforest.forest.checks import LARGEST, Floats
 
 NullCost = float | tuple[ArrayLike, ArrayLike]
+Hashes = NDArray[np.int64]
+UNIT = 1.0
 _SINGLE, _DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
 
 
@@ -34,7 +36,9 @@ def plain(array: NDArray[Any], dtype: np.dtype[Any] = _DOUBLE) -> Floats:
 
 
 def link_array(link_cost: Any, source: Forest, target: Forest) -> Floats:
-    """float32 link costs keep their precision, and any others become float64."""
+    """float32 link costs keep their precision, and any others become float64. None compares the labels."""
+    if link_cost is None:
+        link_cost = np.not_equal.outer(source.label_hashes, target.label_hashes)
     array = real_array(link_cost, (source.n_nodes, target.n_nodes), "link_cost")
     return plain(array, _SINGLE if array.dtype.char == "f" else _DOUBLE)
 
@@ -64,6 +68,20 @@ def number(value: Any, name: str) -> float:
     if not abs(real) <= LARGEST:
         raise InputError(f"{name} must be a finite number (at most {LARGEST:g} in size), not {value}")
     return real
+
+
+@part
+def unit_costs(source_labels: Hashes, target_labels: Hashes) -> tuple[NDArray[Any], Floats]:
+    """Return the link costs, and null costs for either side. Sums of whole numbers are exact in float32."""
+    link = np.empty((len(source_labels), len(target_labels)), np.float32)
+    for row in range(len(source_labels)):
+        label = source_labels[row]
+        for column in range(len(target_labels)):
+            link[row, column] = label != target_labels[column]
+    null = np.empty(max(link.shape))
+    for node in range(len(null)):
+        null[node] = UNIT
+    return link, null
 
 
 @loop

@@ -24,8 +24,19 @@ class PricedForest(NamedTuple):
 
 
 @part
+def priced(
+    structure: Structure, null: Floats, structure_weight: float, chosen: Ints, like: Floats
+) -> PricedForest:
+    """Overwrites `chosen`, which has a place for each node. `like` lends `slack` its precision."""
+    side = priced_as_tree(structure, null, chosen, like)
+    if len(side.slack) > len(chosen):
+        _price_alternatives(side, structure.log_weights, structure_weight)
+    return side
+
+
+@part
 def priced_as_tree(structure: Structure, null: Floats, chosen: Ints, like: Floats) -> PricedForest:
-    """Let every node take its first alternative, with no slack. `like` lends `slack` its precision."""
+    """Let every node take its first alternative, with no slack."""
     slack, arity = np.empty(len(structure.child_ptr) - 1, like.dtype), 0
     for edge in range(len(slack)):
         slack[edge] = 0
@@ -46,7 +57,7 @@ def priced_as_tree(structure: Structure, null: Floats, chosen: Ints, like: Float
 
 
 @part
-def price_alternatives(side: PricedForest, log_weights: Floats, structure_weight: float) -> None:
+def _price_alternatives(side: PricedForest, log_weights: Floats, structure_weight: float) -> None:
     """Fill `chosen` and `slack`. Of equally cheap subtrees, take the one that the parser likes best.
 
     alone[v] = null[v] + min over alternatives e of v:

@@ -11,11 +11,23 @@ from numforest.errors import InputError
 from numforest.forest import Forest
 from numforest.forest.checks import Floats, Ints
 from numforest.forest.walks import from_block, preorder
-from numforest.mapping.costs import NullCost, check_values, explain, link_array, null_arrays, number
+from numforest.mapping.costs import (
+    UNIT,
+    Hashes,
+    NullCost,
+    check_values,
+    explain,
+    link_array,
+    null_arrays,
+    number,
+    unit_costs,
+)
 from numforest.mapping.jit import entry
-from numforest.mapping.priced import PricedForest, price_alternatives, priced_as_tree, run
+from numforest.mapping.priced import PricedForest, priced, run
 from numforest.mapping.table import fill
 from numforest.mapping.trace import trace
+
+_INT32 = np.dtype(np.int32)
 
 
 @dataclass(eq=False)
@@ -76,26 +88,57 @@ def _without(nodes: Ints, linked: Ints, forest: Forest) -> Ints:
 
 
 def map_forests(
-    source: Forest, target: Forest, link_cost: ArrayLike, null_cost: NullCost, structure_weight: float = 0.0
+    source: Forest,
+    target: Forest,
+    link_cost: ArrayLike | None = None,
+    null_cost: NullCost = UNIT,
+    structure_weight: float = 0.0,
 ) -> Mapping:
     """Choose a tree from each forest, and a constrained mapping between them, at the least total cost.
 
     The total is link_cost[i, j] for each link, the null cost of each unlinked node, and
     −structure_weight / 2 times the log weight of each chosen alternative. Siblings are unordered.
 
-    link_cost   [source nodes, target nodes]; +inf forbids a link. If it is float32, so is the search
+    link_cost   [source nodes, target nodes]; +inf forbids a link. If it is float32, so is the search.
+                By default a link costs 0 between equal labels, and 1 between others
     null_cost   a number, or (an array per source node, an array per target node)
     """
     if not (isinstance(source, Forest) and isinstance(target, Forest)):
         raise InputError(f"expected two Forests, not {type(source).__name__} and {type(target).__name__}")
+    n_sources, n_targets = source.n_nodes, target.n_nodes
+    # Arrays that a kernel makes cost half a microsecond each to hand back.
+    links = np.empty((n_sources if n_sources < n_targets else n_targets, 2), _INT32)
+    choices = np.empty(n_sources + n_targets, _INT32)
+    if link_cost is None and null_cost is UNIT and type(structure_weight) is float and not structure_weight:
+        cost, n_links = _solve_labels(
+            source.block, target.block, source.label_hashes, target.label_hashes, links, choices
+        )
+        return Mapping(source, target, cost, links[:n_links], choices)
+
     link = link_array(link_cost, source, target)
     source_null, target_null = null_arrays(null_cost, source, target)
     weight = number(structure_weight, "structure_weight")
     try:
-        cost, links, choices = _solve(source.block, target.block, link, source_null, target_null, weight)
+        cost, n_links = _solve(
+            source.block, target.block, link, source_null, target_null, weight, links, choices
+        )
     except FloatingPointError:
         explain(link, source_null, target_null)
-    return Mapping(source, target, cost, links, choices)
+    return Mapping(source, target, cost, links[:n_links], choices)
+
+
+@entry
+def _solve_labels(
+    source_block: Ints,
+    target_block: Ints,
+    source_labels: Hashes,
+    target_labels: Hashes,
+    links: Ints,
+    chosen: Ints,
+) -> tuple[float, int]:
+    """`_solve` under unit costs."""
+    link, null = unit_costs(source_labels, target_labels)
+    return _solve(source_block, target_block, link, null, null, 0.0, links, chosen)
 
 
 @entry
@@ -106,19 +149,17 @@ def _solve(
     source_null: Floats,
     target_null: Floats,
     structure_weight: float,
-) -> tuple[float, Ints, Ints]:
+    links: Ints,
+    chosen: Ints,
+) -> tuple[float, int]:
+    """Return the cost and the number of links. Overwrites `links`, and `chosen` for each side in turn."""
     check_values(link, source_null, target_null)
     n_sources, n_targets = link.shape
     source_structure, target_structure = from_block(source_block), from_block(target_block)
-    chosen = np.empty(n_sources + n_targets, np.int32)
-    source = priced_as_tree(source_structure, source_null, chosen[:n_sources], link)
-    target = priced_as_tree(target_structure, target_null, chosen[n_sources:], link)
-    if len(source.slack) > n_sources:
-        price_alternatives(source, source_structure.log_weights, structure_weight)
-    if len(target.slack) > n_targets:
-        price_alternatives(target, target_structure.log_weights, structure_weight)
+    source = priced(source_structure, source_null, structure_weight, chosen[:n_sources], link)
+    target = priced(target_structure, target_null, structure_weight, chosen[n_sources:], link)
 
-    links, n_links = np.empty((min(n_sources, n_targets), 2), np.int32), 0
+    n_links = 0
     if len(links):
         table, stack = fill(source, target, link), np.empty((len(links), 2), np.int32)
         n_links = trace(source, target, link, table, n_sources - 1, n_targets - 1, links, stack)
@@ -129,7 +170,7 @@ def _solve(
     cost += _tree_cost(target, target_structure.log_weights, structure_weight, links[:n_links, 1], scratch)
     for index in range(n_links):
         cost += link[links[index, 0], links[index, 1]]
-    return cost, links[:n_links], chosen
+    return cost, n_links
 
 
 @loop

@@ -15,13 +15,13 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from numforest.alignment.aligner import usable_cores
 from numforest.changes.relations import FORMAT, WEIGHTS_FILE, Weights, equal_but_for_form, relation_features
 from numforest.datasets.meaning import edited_corpus, paws_corpus, refuted_corpus
 from numforest.datasets.word_corpora import word_corpus
 from numforest.files import write_versioned
 from numforest.models.judge import ENTAILS, load_judge
 from numforest.text.tokens import tokenize
+from numforest.threads import usable_cores
 
 N_PAWS, N_REFUTED, N_EDITED = 4000, 900, 1500
 

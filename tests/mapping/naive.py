@@ -10,6 +10,10 @@ from scipy.optimize import linear_sum_assignment
 from tests.forest.naive import all_trees, children, score
 
 
+def unit_costs(source, target):
+    return np.not_equal.outer(np.array(source.labels, str), np.array(target.labels, str)).astype(float)
+
+
 def ancestors(forest, tree):
     """Map each node of a tree to its path from the root, itself included."""
     paths = {forest.root: (forest.root,)}

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from benchmarks.kernel import chart, unit_costs
+from benchmarks.kernel import chart
 from numforest import Forest, InputError, map_forests
 from numforest.mapping import post_process, solve, table_bytes
 from tests.forest.naive import chain, random_forest
@@ -18,35 +18,31 @@ TREE = Forest.from_brackets("(S (NP old maps) burn)")
 ZEROS = np.zeros((5, 5))
 
 
-def unit_mapping(source, target):
-    return map_forests(source, target, unit_costs(source, target), 1)
-
-
 def test_a_chain_of_3000_nodes():
-    mapping = unit_mapping(chain(3000), chain(2990))
+    mapping = map_forests(chain(3000), chain(2990))
     assert (mapping.cost, len(mapping.links), mapping.source_tree.n_nodes) == (10, 2990, 3000)
 
 
 def test_a_root_with_2000_leaves_against_that_root_alone():
     wide, alone = Forest.from_brackets("(S" + " w" * 2000 + ")"), Forest.from_brackets("(S w)")
-    mapping = unit_mapping(wide, alone)
+    mapping = map_forests(wide, alone)
     assert (mapping.cost, mapping.links.tolist()) == (2000, [[2000, 0]])
-    assert mapping.source_nulls.tolist() == unit_mapping(alone, wide).target_nulls.tolist() == [*range(2000)]
+    assert mapping.source_nulls.tolist() == map_forests(alone, wide).target_nulls.tolist() == [*range(2000)]
 
 
 def test_same_leaves_in_another_structure_cost_4_both_ways():
     one = Forest.from_brackets("(NP (NP old maps) and globes)")
     other = Forest.from_brackets("(NP old (NP maps and globes))")
-    assert unit_mapping(one, other).cost == unit_mapping(other, one).cost == 4
+    assert map_forests(one, other).cost == map_forests(other, one).cost == 4
 
 
 def test_siblings_are_unordered():
-    mapping = unit_mapping(Forest.from_brackets("(S today rain)"), Forest.from_brackets("(S rain today)"))
+    mapping = map_forests(Forest.from_brackets("(S today rain)"), Forest.from_brackets("(S rain today)"))
     assert (mapping.cost, mapping.links.tolist()) == (0, [[2, 2], [0, 1], [1, 0]])
 
 
 def test_a_chain_against_a_flat_tree_costs_more_than_either_size():
-    assert unit_mapping(chain(5), Forest.from_brackets("(S a b c d)")).cost == 8
+    assert map_forests(chain(5), Forest.from_brackets("(S a b c d)")).cost == 8
 
 
 @pytest.mark.parametrize("dtype", ["float64", "float32"])
@@ -132,7 +128,7 @@ def with_cell(value, dtype=float):
         (ZEROS[:4], 1, r"shape \(5, 5\).* not \(4, 5\)"),
         (ZEROS.ravel(), 1, "shape"),
         (ZEROS.astype(complex), 1, "real numbers"),
-        (None, 1, "real numbers"),
+        ("costs", 1, "real numbers"),
         ([[1], [1, 2]], 1, "regular array"),
         (ZEROS, np.nan, "null_cost must be a finite"),
         (ZEROS, np.float32(np.inf), "null_cost must be a finite"),
@@ -148,7 +144,7 @@ def test_bad_costs_are_named(link, null, message):
     with pytest.raises(InputError, match=message):
         map_forests(TREE, TREE, link, null)
     with pytest.raises(InputError, match=message):
-        post_process(unit_mapping(TREE, TREE), link, null)
+        post_process(map_forests(TREE, TREE), link, null)
 
 
 def test_other_bad_arguments_are_named():

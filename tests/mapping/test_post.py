@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from benchmarks.kernel import unit_costs
 from numforest import Forest, map_forests
 from numforest.mapping import post_process
 from tests.forest.naive import random_forest
@@ -29,7 +28,7 @@ def test_equals_the_procedure_step_by_step():
 def test_a_moved_phrase_is_linked_whole(dtype):
     source = Forest.from_brackets("(S (A a b c d (M (N x y))) (B e f g h))")
     target = Forest.from_brackets("(S (A a b c d) (B e f g h (M (N x y))))")
-    link = (3 * unit_costs(source, target)).astype(dtype)
+    link = (3 * naive.unit_costs(source, target)).astype(dtype)
     added = post_process(map_forests(source, target, link, 1.0), link, 1.0)
     assert [source.labels[i] + target.labels[j] for i, j in added] == ["MM", "NN", "xx", "yy"]
 
