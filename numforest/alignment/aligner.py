@@ -20,7 +20,7 @@ from numforest.alignment.routing import Router
 from numforest.alignment.rows import Column, as_pairs
 from numforest.alignment.settings import Settings
 from numforest.alignment.sides import SideInput, as_text, within_budget
-from numforest.alignment.stream import IN_FLIGHT, chunked, in_order, tasks
+from numforest.alignment.stream import IN_FLIGHT, chunked, in_order, share_of_chunk, tasks
 from numforest.alignment.symmetry import compare, diagonal
 from numforest.changes.meaning import can_judge, judge_pairs, unjudged
 from numforest.errors import InputError
@@ -137,7 +137,8 @@ class Aligner:
         A pair that cannot be aligned gives a result with the status "error", and the rest go on. At most
         `in_flight` chunks are on `executor` at a time.
         """
-        chunks = chunked(as_pairs(pairs, {"source": source_column, "target": target_column, "id": id_column}))
+        columns = {"source": source_column, "target": target_column, "id": id_column}
+        chunks = chunked(as_pairs(pairs, columns), share_of_chunk)
         if executor is None:
             batches: Iterator[list[Alignment]] = map(self.align_batch, chunks)
         else:

@@ -1,18 +1,23 @@
 """Any number of pairs in constant memory: chunks go to an executor and come back in order."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from functools import partial
+from operator import length_hint
 from typing import Any, TypeVar
 
 from numforest.errors import InputError
+from numforest.forest import Forest
+from numforest.models import Sentence, Text
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 CHUNK_PAIRS = 128
-CHUNK_CHARACTERS = 500_000  # One Egret forest can be as large as a thousand sentences.
+_CHUNK_WORDS = 10_000
+_WORD_PAIRS_A_WORD = 100  # Scoring this many pairs of words takes about as long as encoding one word.
+_BYTES_A_WORD = 5
 IN_FLIGHT = 32
 
 
@@ -26,19 +31,33 @@ def with_id(position: int, pair: Any) -> tuple[Any, ...]:
     return (*pair, str(position))[:3]
 
 
-def chunked(
-    items: Iterable[Item], size: Callable[[Item], int] = lambda item: 0, most_size: int | None = None
-) -> Iterator[list[Item]]:
-    """Cut `items` into lists, bounded in length and in total `size`. A failure comes after all before it."""
+def share_of_chunk(sides: Sequence[Any]) -> float:
+    """Estimate a pair's work, where 1 fills a chunk. Two sides of 1,000 words do so alone."""
+    n, m = _n_words(sides[0]), _n_words(sides[1])
+    return (n + m + n * m / _WORD_PAIRS_A_WORD) / _CHUNK_WORDS
+
+
+def _n_words(side: Any) -> float:
+    if isinstance(side, str):  # Counting bytes serves scripts without spaces too.
+        return len(side.encode(errors="replace")) / _BYTES_A_WORD
+    words = side.tokens if isinstance(side, Forest | Sentence | Text) else side
+    return length_hint(words)
+
+
+def chunked(items: Iterable[Item], share: Callable[[Item], float]) -> Iterator[list[Item]]:
+    """Cut `items` into lists, each ended by its length or when the items' `share`s add up to 1.
+
+    A failure comes after all before it.
+    """
     chunk: list[Item] = []
-    total = 0
+    total = 0.0
     try:
         for item in items:
             chunk.append(item)
-            total += size(item)
-            if len(chunk) == CHUNK_PAIRS or total >= (most_size or CHUNK_CHARACTERS):
+            total += share(item)
+            if len(chunk) == CHUNK_PAIRS or total >= 1:
                 yield chunk
-                chunk, total = [], 0
+                chunk, total = [], 0.0
     except Exception:
         if chunk:
             yield chunk

@@ -1,7 +1,6 @@
 """A run of any job over many pairs: corpus, workers, output, and what the user is told meanwhile."""
 
 import json
-import math
 import os
 import sys
 import time
@@ -22,13 +21,12 @@ from numforest.cli.run_options import RunOptions
 from numforest.files import Watch
 from numforest.runs.cluster import Cluster
 from numforest.runs.inputs import Corpus, RawPair, describe_inputs
-from numforest.runs.job import Finished, Job, characters
+from numforest.runs.job import Finished, Job
 from numforest.runs.outputs import RunOutput, check_not_unfinished, check_worth_keeping, whole_or_nothing
 from numforest.runs.processes import Processes
 from numforest.saving import sole_writer
 from numforest.view.records import printable
 
-_MAX_DEFAULT_JOBS = 8  # Each process holds a copy of the model.
 _MAX_ERRORS_SHOWN = 10
 
 
@@ -56,7 +54,7 @@ def run(job: Job, aligner: Aligner, corpus: Corpus, how: RunOptions) -> Counter[
             stack.callback(file.abandon)
         statuses = Counter(file.kept if file else ())
         n_kept = statuses.total()
-        chunks = chunked(islice(corpus, n_kept, None), characters, job.chunk_characters)
+        chunks = chunked(islice(corpus, n_kept, None), job.share_of_chunk)
         results = workers.run(_unchanged(chunks, watch), total and total - n_kept)
         reported = _report(results, statuses, total, hidden=how.to_terminal or not corpus.paths)
         try:
@@ -74,9 +72,7 @@ def run(job: Job, aligner: Aligner, corpus: Corpus, how: RunOptions) -> Counter[
 def _workers(job: Job, aligner: Aligner, how: RunOptions, input_bytes: int) -> Cluster | Processes:
     if how.scheduler:
         return Cluster(job, how.scheduler)
-    useful = math.ceil(aligner.threads / aligner.model.threads_per_process)
-    default_jobs = min(useful, _MAX_DEFAULT_JOBS) if aligner.device == "cpu" else 1
-    return Processes(job, how.jobs or default_jobs, input_bytes)
+    return Processes(job, how.jobs, input_bytes, aligner.model.threads_per_process)
 
 
 def _unchanged(chunks: Iterable[list[RawPair]], watch: Watch) -> Iterator[list[RawPair]]:

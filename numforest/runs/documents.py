@@ -13,11 +13,13 @@ from numforest.documents.reading import DocumentInput
 from numforest.errors import InputError
 from numforest.formats.document_results import failed_record
 from numforest.runs.inputs import RawPair
-from numforest.runs.job import Finished, Job, describe_error
+from numforest.runs.job import Finished, Job, characters, describe_error
 from numforest.runs.writers import json_line
 from numforest.tables.pairs import Pair
 from numforest.view.document_text import render
 from numforest.view.records import Record
+
+_CHUNK_CHARACTERS = 20_000
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,6 @@ class DocumentJob(Job):
     meaning: bool
 
     type: ClassVar[str]
-    chunk_characters = 20_000
 
     @property
     def signature(self) -> str:
@@ -50,6 +51,9 @@ class DocumentJob(Job):
 
     @abstractmethod
     def status(self, record: Record) -> str: ...
+
+    def share_of_chunk(self, pair: RawPair) -> float:
+        return characters(pair) / _CHUNK_CHARACTERS
 
     def write(self, record: Record, titled: bool) -> str:
         if self.format != "text":

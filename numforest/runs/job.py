@@ -8,9 +8,14 @@ from typing import Any, ClassVar, NamedTuple
 
 from numforest.alignment import Alignment
 from numforest.alignment.aligner import Recipe
+from numforest.alignment.stream import share_of_chunk
 from numforest.errors import InputError
 from numforest.runs.inputs import ParsedPair, RawPair
 from numforest.runs.writers import Writer
+from numforest.tables.pairs import Pair
+
+_CHUNK_OF_PARSES = 500_000  # characters; one Egret forest can be as large as a thousand sentences
+_LONG_PAIR = 0.35  # of a chunk: about 500 words a side
 
 
 class Finished(NamedTuple):
@@ -28,12 +33,18 @@ class Job(ABC):
     recipe: Recipe
 
     statuses: ClassVar[tuple[str, ...]] = ("ok", "error")  # as the closing count lists them
-    chunk_characters: ClassVar[int | None] = None  # for a job that is slow on long texts
 
     @property
     def signature(self) -> str:
         """All that decides the output, besides the input and the format. A resumed run must have the same."""
         return self.recipe.signature
+
+    @abstractmethod
+    def share_of_chunk(self, pair: RawPair) -> float:
+        """Estimate a pair's work, where 1 fills a chunk."""
+
+    def needs_much_memory(self, chunk: Sequence[RawPair]) -> bool:
+        return False
 
     @abstractmethod
     def __call__(self, chunk: Sequence[RawPair]) -> Finished: ...
@@ -48,6 +59,14 @@ class AlignJob(Job):
     @property
     def signature(self) -> str:
         return super().signature + " links" * (self.write.links and self.write.format == "text")
+
+    def share_of_chunk(self, pair: RawPair) -> float:
+        if isinstance(pair, ParsedPair):
+            return characters(pair) / _CHUNK_OF_PARSES
+        return share_of_chunk((pair.source, pair.target))
+
+    def needs_much_memory(self, chunk: Sequence[RawPair]) -> bool:
+        return any(self.share_of_chunk(pair) > _LONG_PAIR for pair in chunk if isinstance(pair, Pair))
 
     def __call__(self, chunk: Sequence[RawPair]) -> Finished:
         built = [_build(pair) for pair in chunk]

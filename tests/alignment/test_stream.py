@@ -7,7 +7,7 @@ from itertools import count, islice
 
 import pytest
 
-from numforest import Aligner, InputError
+from numforest import Aligner, Forest, InputError
 from numforest.alignment import stream as corpus
 from numforest.alignment.aligner import Recipe
 from numforest.alignment.stream import chunked, in_order
@@ -74,9 +74,17 @@ def test_results_keep_their_order_whichever_finishes_first():
         assert list(in_order(lambda n: executor.submit(work, n), range(5), lambda: 3)) == [0, 1, 2, 3, 4]
 
 
-def test_chunks_are_bounded_in_length_and_size(monkeypatch):
-    monkeypatch.setattr(corpus, "CHUNK_CHARACTERS", 10)
-    assert list(chunked([1, 1, 1, 1, 6, 6, 30, 1], lambda n: n)) == [[1, 1, 1, 1], [6, 6], [30], [1]]
+def test_chunks_are_bounded_in_length_and_size():
+    assert list(chunked([1, 1, 1, 1, 6, 6, 30, 1], lambda n: n / 10)) == [[1, 1, 1, 1], [6, 6], [30], [1]]
+
+
+@pytest.mark.parametrize(
+    "side", ["word " * 1000, ["word"] * 1000, Forest.flat(["word"] * 1000)], ids=["text", "list", "tree"]
+)
+def test_a_long_pair_is_delivered_before_the_next_is_read(aligner, side):
+    pairs = iter([(side, side), ("a", "b")])
+    assert next(aligner.align_many(pairs)).status == "ok"
+    assert list(pairs) == [("a", "b")]
 
 
 def test_a_worker_with_another_model_refuses(aligner):

@@ -200,6 +200,19 @@ def test_a_small_input_starts_no_workers(monkeypatch):
     assert len(records("--pairs", write_corpus(Path("few.tsv"), 20), "--jobs", 4, status=3)) == 20
 
 
+@pytest.mark.parametrize(
+    ("n_words", "options", "starts"), [(5, [], True), (600, [], False), (600, ["--jobs", 2], True)]
+)
+def test_by_default_workers_join_unless_the_pairs_are_long(monkeypatch, n_words, options, starts):
+    monkeypatch.setattr(corpus, "CHUNK_PAIRS", 1)
+    monkeypatch.setattr(processes, "_WORTH_WORKERS", 0)
+    started = []
+    monkeypatch.setattr(processes.Processes, "_start_workers", lambda self: started.append(self._n_processes))
+    Path("some.tsv").write_text(f"{'word ' * n_words}\t{'term ' * n_words}\n" * 3)
+    align("--pairs", "some.tsv", "--no-header", "--format", "pharaoh", "--threads", 2, *options)
+    assert started == [2] * starts
+
+
 def test_memory_does_not_grow_with_the_corpus(monkeypatch):
     monkeypatch.setattr(corpus, "CHUNK_PAIRS", 32)
 
