@@ -94,6 +94,8 @@ def _drop_notes(model: onnx.ModelProto) -> None:
     """The exporter notes the paths of source files, which would make equal graphs differ between machines."""
     graph = model.graph
     del graph.value_info[:]  # The quantiser infers shapes again, and trips over the exporter's.
+    for output in graph.output:  # Tracing can take an example's length for a fixed one.
+        output.type.tensor_type.ClearField("shape")
     parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
     for part in parts:
         del part.metadata_props[:]

@@ -9,7 +9,7 @@ import numpy as np
 from numforest.errors import TooLargeError
 from numforest.models.cache import converted
 from numforest.models.interface import Mapper
-from numforest.models.pieces import Pieces
+from numforest.models.pieces import Pieces, in_groups
 from numforest.models.pinned import JUDGE, PINNED
 
 ENTAILS, NEUTRAL, CONTRADICTS = range(3)
@@ -67,7 +67,7 @@ class Judge:
     def read(self, readings: Sequence[tuple[str, str]], mapper: Mapper = map) -> np.ndarray:
         """Return float32[readings, 3]: the probabilities of ENTAILS, NEUTRAL and CONTRADICTS.
 
-        On the CPU each reading runs alone, by `mapper`, so that none depends on the others.
+        On the CPU they run by `mapper`, and none depends on the others.
         """
         inputs = [self._framed(*reading) for reading in readings]
         if (longest := max(map(len, inputs), default=0)) > WINDOW:
@@ -75,14 +75,15 @@ class Judge:
         if self._batched:
             scores = self._batched.scores(inputs)
         else:
-            scores = np.array(list(mapper(self._scores, inputs)), np.float32).reshape(-1, 3)
+            found = in_groups(self._scores, inputs, list(map(len, inputs)), mapper)
+            scores = np.array(list(found), np.float32).reshape(-1, 3)
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
 
-    def _scores(self, ids: list[int]) -> np.ndarray:
+    def _scores(self, inputs: list[list[int]]) -> list[np.ndarray]:
         encoder = self._files.encoder
-        first_piece = encoder.layers(encoder.embed(ids), n_wanted=1)
-        return self._files.verdict(first_piece)[0][0]
+        firsts = encoder.read(list(map(encoder.embed, inputs)), firsts_only=True)
+        return [self._files.verdict(first_piece)[0] for first_piece in firsts]
 
 
 @lru_cache(maxsize=2)

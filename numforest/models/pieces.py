@@ -1,18 +1,24 @@
-"""Tokens to an encoder's word pieces, and long texts to overlapping windows."""
+"""Tokens to an encoder's word pieces, long texts to overlapping windows, and many texts to batches."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from tokenizers import Tokenizer
 
+from numforest.models.interface import Mapper
 from numforest.text.spelling import is_pictograph, plain
 
 # The pieces that stand for one token. A longer token, such as a hash, is represented by its two ends.
 MOST_PIECES = 24
+# The pieces of one task for a thread, and the fewest tasks that a few texts are divided into.
+GROUP_PIECES, FEWEST_GROUPS = 512, 4
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 class Window(NamedTuple):
@@ -87,6 +93,28 @@ class Pieces:
                 token += 1
             owners += [-1] * len(markers)
         return ids, owners
+
+
+def runs_within(items: Iterable[Item], sizes: Iterable[int], budget: int) -> Iterator[list[Item]]:
+    """Cut `items` into runs whose sizes sum to at most `budget`. A larger item is a run by itself."""
+    run: list[Item] = []
+    total = 0
+    for item, size in zip(items, sizes, strict=True):
+        if run and total + size > budget:
+            yield run
+            run, total = [], 0
+        run.append(item)
+        total += size
+    if run:
+        yield run
+
+
+def in_groups(
+    work: Callable[[list[Item]], list[Result]], items: Sequence[Item], sizes: Sequence[int], mapper: Mapper
+) -> Iterator[Result]:
+    """Give each item's result. The encoder empties the CPU's cache, so other steps gain by taking several."""
+    budget = min(GROUP_PIECES, sum(sizes) // FEWEST_GROUPS)
+    return chain.from_iterable(mapper(work, runs_within(items, sizes, budget)))
 
 
 def batches_by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:

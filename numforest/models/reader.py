@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from numforest.models.interface import Mapper
-from numforest.models.pieces import Pieces, Window, windows
+from numforest.models.pieces import Pieces, Window, in_groups, windows
 from numforest.models.runtime import Encoder
 from numforest.text.spelling import signatures
 
@@ -117,4 +117,8 @@ def _directions(dimensions: int) -> np.ndarray:
 
 def run_converted(encoder: Encoder, inputs: Sequence[list[int]], mapper: Mapper) -> Iterable[np.ndarray]:
     """With an `encoder`, this is a `Run`."""
-    return mapper(lambda ids: encoder.layers(encoder.embed(ids))[0], inputs)
+
+    def read(group: list[list[int]]) -> list[np.ndarray]:
+        return [states for (states,) in encoder.read(list(map(encoder.embed, group)))]
+
+    return in_groups(read, inputs, list(map(len, inputs)), mapper)

@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from numforest.compiled import IS_COMPILED
 from numforest.models.cache import digest
-from numforest.models.transformer.kernel import read
+from numforest.models.transformer.layers import Layers
 from numforest.models.transformer.weights import Weights
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Read when the library loads.
@@ -42,17 +41,17 @@ class Encoder:
     The embeddings stay on disk: they are most of a multilingual encoder, and a text needs few of them.
     """
 
-    # From the pieces' embeddings to float32[mixture of layers, pieces, width].
-    layers: Callable[..., np.ndarray]
+    # From each text's embeddings to float32[mixture of layers, pieces, width].
+    read: Callable[..., list[np.ndarray]]
 
     def __init__(self, files: Path):
         self._embeddings = np.asarray(np.load(files / EMBEDDINGS_FILE, mmap_mode="r"))
         if Weights.are_in(files):
-            self.layers = partial(read, Weights.load(files))
+            self.read = Layers(Weights.load(files)).read
         else:
             # The fused kernel takes several times as long as the sum and the norm that it replaces.
             graph = Graph(files / LAYERS_FILE, unwanted_fusions=["SkipLayerNormFusion"])
-            self.layers = lambda embedded: graph(embedded)[0]
+            self.read = lambda texts: [graph(embedded)[0] for embedded in texts]
 
     def embed(self, ids: list[int] | np.ndarray) -> np.ndarray:
         return self._embeddings.take(ids, axis=0).astype(np.float32)

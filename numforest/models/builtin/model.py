@@ -15,7 +15,7 @@ from numforest.models.builtin.scoring import Scorer
 from numforest.models.builtin.store import CONFIG_FILE, SHIPPED, WEIGHTS_FILE, Config
 from numforest.models.cache import digest
 from numforest.models.interface import Mapper, Scores, ScoringModel, Sentence, Text, unit
-from numforest.models.pieces import windows
+from numforest.models.pieces import in_groups, windows
 from numforest.models.runtime import runs_in_torch
 from numforest.text.sentences import sentence_spans
 from numforest.text.spelling import is_pictograph, signatures
@@ -46,15 +46,16 @@ class BuiltinModel(ScoringModel):
         self.scorer = Scorer(config, self.runtime.link)
 
     def prepare(self, texts: Sequence[Text], mapper: Mapper = map) -> Iterable[Sentence]:
-        if self.accelerator is None:
-            return mapper(self._prepare_on_cpu, texts)
-        parts = list(map(self.parts, texts))
-        encoded = iter(self.accelerator.read([part.input for text_parts in parts for part in text_parts]))
-        return map(self.finish, texts, parts, ([next(encoded) for _ in text_parts] for text_parts in parts))
+        if self.accelerator:
+            return self._prepare_group(texts)
+        return in_groups(self._prepare_group, texts, [len(text.tokens) for text in texts], mapper)
 
-    def _prepare_on_cpu(self, text: Text) -> Sentence:
-        parts = self.parts(text)
-        return self.finish(text, parts, [self.runtime.read(part.input) for part in parts])
+    def _prepare_group(self, texts: Sequence[Text]) -> list[Sentence]:
+        parts = list(map(self.parts, texts))
+        reader = self.accelerator or self.runtime
+        encoded = iter(reader.read([part.input for text_parts in parts for part in text_parts]))
+        by_text = ([next(encoded) for _ in text_parts] for text_parts in parts)
+        return list(map(self.finish, texts, parts, by_text))
 
     def parts(self, text: Text) -> list[_Part]:
         pieces, parts = self.runtime.pieces, []

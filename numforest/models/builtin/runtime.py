@@ -1,5 +1,6 @@
 """The trained model, converted: its encoder, and three small graphs."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -19,12 +20,16 @@ class Runtime:
             Graph(files / f"{name}.onnx") for name in ("describe", "label", "link")
         )
 
-    def read(self, sentence: Input) -> Encoded[np.ndarray]:
+    def read(self, sentences: Sequence[Input]) -> list[Encoded[np.ndarray]]:
         """Do what `Reader` does in torch."""
-        ids, slots, shapes = (np.array(column, np.int64) for column in sentence)
-        embedded = self._encoder.embed(ids)
-        mixed = self._encoder.layers(embedded + self._shape_vectors[shapes[slots]])
-        return Encoded(*self._describe(mixed, embedded, slots, shapes))
+        embedded = [self._encoder.embed(sentence.ids) for sentence in sentences]
+        slots = [np.array(sentence.slots, np.int64) for sentence in sentences]
+        shapes = [np.array(sentence.shapes, np.int64) for sentence in sentences]
+        mixed = self._encoder.read(list(map(self._with_shapes, embedded, slots, shapes)))
+        return [Encoded(*arrays) for arrays in map(self._describe, mixed, embedded, slots, shapes)]
+
+    def _with_shapes(self, embedded: np.ndarray, slots: np.ndarray, shapes: np.ndarray) -> np.ndarray:
+        return embedded + self._shape_vectors[shapes[slots]]
 
 
 def load_runtime(folder: Path, encoder_folder: str | None) -> tuple[Runtime, str]:

@@ -1,11 +1,12 @@
-"""One text through all the layers. With x for its states, a row for each piece, a layer is
+"""Several texts through all the layers. With x for their states, a row for each piece, a layer is
 
     x = normalise(x + project(attend(queries(x), keys(x), values(x))))
     x = normalise(x + narrow(gelu(widen(x))))
 
 Each matrix product rounds every row of its input to 256 levels between that row's own extremes, multiplies
-whole numbers, and scales the sums back. Attention is in float32. Rows are taken four at a time, so arrays
-have up to three spare ones, which no other row reads.
+whole numbers, and scales the sums back. Attention is in float32, within each text. So a text's result is the
+same, bit for bit, whichever texts lie beside it. Rows are taken four at a time; the arrays have spare rows
+for the last four, whose values no result depends on.
 """
 
 import math
@@ -48,6 +49,7 @@ from numforest.models.transformer.weights import (
 )
 
 ROWS = 4  # taken at a time
+_CACHE_LINE = 64
 
 # The normal distribution function is 1/2 + x P(x²) from -4 to 4. GELU then errs by under 0.0003.
 _NORMAL = (2.2803364e-8, -1.6034708e-6, 4.8165179e-5, -8.1777952e-4, 8.8047621e-3, -0.064701547, 0.39806386)
@@ -56,69 +58,70 @@ _POWER = (0.013520631, 0.052037611, 0.24142719, 0.69300674, 1.0000025)
 
 
 class Scratch(NamedTuple):
+    """One call's working memory."""
+
     states: np.ndarray  # [rows, width]
-    update: np.ndarray  # [rows, width]
+    update: np.ndarray  # [rows, width]: what is next added to the states
     wide: np.ndarray  # [rows, the most columns of any matrix]
-    queries: np.ndarray  # [head size, floats in a run]: a run of one head's queries, transposed
-    odds: np.ndarray  # [rows, floats in a run]: each key's, for one run of queries
     levels: np.ndarray  # int8[rows, the most inputs of any matrix]: rounded rows
     ranges: np.ndarray  # [rows, 2]: a rounded row is its levels times the first number, plus the second
     sums: np.ndarray  # int32[ROWS, PANEL]
+    queries: np.ndarray  # [head size, N_FLOATS]: a run of one head's queries, transposed
+    odds: np.ndarray  # [rows, N_FLOATS]: each key's, for that run of queries
 
-
-def read(weights: Weights, embedded: np.ndarray, n_wanted: int | None = None) -> np.ndarray:
-    """Return float32[mixture, pieces, width] for the pieces' embeddings, or for the first `n_wanted`."""
-    n_pieces, width = embedded.shape
-    n_rows = -(-n_pieces // ROWS) * ROWS
-    # With a run to spare, rows do not all fall into the same few sets of the cache.
-    widest = max(3 * width, weights.widen.scales.shape[2]) + N_FLOATS
-    scratch = Scratch(
-        states=_aligned(n_rows, width),
-        update=_aligned(n_rows, width),
-        wide=_aligned(n_rows, widest),
-        queries=_aligned(weights.head_size, N_FLOATS),
-        odds=_aligned(n_rows, N_FLOATS),
-        levels=_aligned(n_rows, widest // 4).view(np.int8),
-        ranges=_aligned(n_rows, 2),
-        sums=_aligned(ROWS, PANEL).view(np.int32),
-    )
-    np.add(embedded, weights.positions[:n_pieces], out=scratch.states[:n_pieces])
-    mixed = np.zeros((len(weights.mixtures), n_wanted or n_pieces, width), np.float32)
-    _run_layers(weights, scratch, n_pieces, mixed)
-    return mixed
+    @classmethod
+    def of(cls, weights: Weights, n_pieces: int) -> "Scratch":
+        n_rows, width = n_pieces + ROWS, weights.norms.shape[2]
+        # With a line to spare, the rows do not all fall into the same few sets of the cache.
+        widest = max(3 * width, weights.widen.scales.shape[2]) + _CACHE_LINE
+        return cls(
+            states=_aligned(n_rows, width),
+            update=_aligned(n_rows, width),
+            wide=_aligned(n_rows, widest),
+            levels=_aligned(n_rows, widest // 4).view(np.int8),
+            ranges=_aligned(n_rows, 2),
+            sums=_aligned(ROWS, PANEL).view(np.int32),
+            queries=_aligned(weights.head_size, N_FLOATS),
+            odds=_aligned(n_rows, N_FLOATS),
+        )
 
 
 def _aligned(n_rows: int, n_columns: int) -> np.ndarray:
     """Return float32 zeros that start a cache line."""
-    spare = np.zeros(n_rows * n_columns + 16, np.float32)
-    start = -spare.ctypes.data % 64 // 4
-    return spare[start : start + n_rows * n_columns].reshape(n_rows, n_columns)
+    spare = np.zeros(4 * n_rows * n_columns + _CACHE_LINE, np.int8)
+    start = -spare.ctypes.data % _CACHE_LINE
+    return spare[start : start - _CACHE_LINE].view(np.float32).reshape(n_rows, n_columns)
 
 
 @kernel_across(Path(__file__).parent.glob("*.py"))
-def _run_layers(weights: Weights, scratch: Scratch, n_pieces: int, mixed: np.ndarray) -> None:
-    """Add the mixtures of the layers' states to `mixed`, float32[mixture, the first few pieces, width].
+def run_layers(weights: Weights, scratch: Scratch, piece_ptr: np.ndarray, mixed: np.ndarray) -> None:
+    """Add the mixtures of the layers' states to `mixed`, float32[mixture, piece, width].
 
-    `scratch.states` holds the embeddings, and the rest of `scratch` zeros. All of it is overwritten.
+    The first states are `scratch.states` plus `scratch.update`, normalised. `piece_ptr` gives each text's
+    rows. If `mixed` has only a row for each text, it gets their first pieces, from the last layer alone.
     """
     states, update, wide = scratch.states, scratch.update, scratch.wide
-    width, n_layers = states.shape[1], len(weights.attend.levels)
+    n_rows, n_layers = piece_ptr[len(piece_ptr) - 1], len(weights.attend.levels)
     for layer in range(n_layers + 1):
-        _add_and_normalise(states, update, n_pieces, weights.norms, 2 * layer, weights.epsilon)
+        _add_and_normalise(states, update, n_rows, weights.norms, 2 * layer, weights.epsilon)
         _mix(states, weights.mixtures, layer, mixed)
         if layer == n_layers:
             break
-        _multiply(states, n_pieces, weights.attend, layer, wide, scratch)
-        n_keys = n_pieces
-        if layer == n_layers - 1:
-            n_pieces = mixed.shape[1]
-        for head in range(0, width, weights.head_size):
-            _attend(wide, n_pieces, n_keys, head, weights.distances, layer, update, scratch)
-        _multiply(update, n_pieces, weights.project, layer, update, scratch)
-        _add_and_normalise(states, update, n_pieces, weights.norms, 2 * layer + 1, weights.epsilon)
-        _multiply(states, n_pieces, weights.widen, layer, wide, scratch)
-        _gelu(wide, n_pieces, weights.widen.scales.shape[2])
-        _multiply(wide, n_pieces, weights.narrow, layer, update, scratch)
+        _multiply(states, n_rows, weights.attend, layer, wide, scratch)
+        firsts_only = layer == n_layers - 1 and mixed.shape[1] < n_rows
+        for text in range(len(piece_ptr) - 1):
+            start, n_keys = piece_ptr[text], piece_ptr[text + 1] - piece_ptr[text]
+            n_queries, first_result = (1, text) if firsts_only else (n_keys, start)
+            _attend(wide[start:], n_queries, n_keys, weights.distances, layer, update[first_result:], scratch)
+            for at in range(0, states.shape[1] if firsts_only else 0, N_FLOATS):
+                store(states, (text, at), load(states, (start, at)))
+        if firsts_only:
+            n_rows = mixed.shape[1]
+        _multiply(update, n_rows, weights.project, layer, update, scratch)
+        _add_and_normalise(states, update, n_rows, weights.norms, 2 * layer + 1, weights.epsilon)
+        _multiply(states, n_rows, weights.widen, layer, wide, scratch)
+        _gelu(wide, n_rows, weights.widen.scales.shape[2])
+        _multiply(wide, n_rows, weights.narrow, layer, update, scratch)
 
 
 @loop
@@ -128,17 +131,17 @@ def _multiply(
     """Overwrite `result`, which may be `rows`, with their product with a matrix, plus its bias."""
     weights, scales = matrices
     levels, ranges, sums = scratch.levels, scratch.ranges, scratch.sums
-    _, n_panels, depth, panel_bytes = weights.shape
-    _round(rows, n_rows, 4 * depth, levels, ranges)
+    _, n_panels, n_quads, quad_bytes = weights.shape
+    _round(rows, n_rows, 4 * n_quads, levels, ranges)
     for panel in range(n_panels):
         for top in range(0, n_rows, ROWS):
             # The first four passes over a panel each fetch a quarter of the next one from memory.
-            ahead = depth * panel_bytes + min(top // ROWS, 3) * 64
+            ahead = n_quads * quad_bytes + min(top // ROWS, 3) * _CACHE_LINE
             for column in range(0, PANEL, N_SUMS):
                 first = second = third = fourth = no_sums()
-                for quad in range(depth):
+                for quad in range(n_quads):
                     place = layer, panel, quad, 4 * column
-                    prefetch(weights, place, ahead)
+                    prefetch(weights, (layer, panel, quad, 0), ahead)
                     first = add_products(first, levels, (top, 4 * quad), weights, place)
                     second = add_products(second, levels, (top + 1, 4 * quad), weights, place)
                     third = add_products(third, levels, (top + 2, 4 * quad), weights, place)
@@ -175,83 +178,64 @@ def _attend(
     rows: np.ndarray,
     n_queries: int,
     n_keys: int,
-    head: int,
     distances: np.ndarray,
     layer: int,
     context: np.ndarray,
     scratch: Scratch,
 ) -> None:
-    """Overwrite one head's columns of `context`, from `head` on. `rows` holds queries, keys and values.
+    """Overwrite the first rows of `context`. `rows` starts with one text's queries, keys and values.
 
     Each query has a lane of its own, so the softmax over keys needs no sum across lanes.
     """
     queries, odds = scratch.queries, scratch.odds
     size, width = len(queries), context.shape[1]
-    keys, values = KEY * width + head, VALUE * width + head
-    for start in range(0, n_queries, N_FLOATS):
-        n_lanes = min(N_FLOATS, n_queries - start)
-        for lane in range(n_lanes):
-            for k in range(size):
-                queries[k, lane] = item(rows, (start + lane, head + k))
-        for top in range(0, n_keys, ROWS):
-            _product(rows, top, keys, False, queries, 0, size, odds, top, 0)
-        if distances.size:
-            _add_distances(rows, n_keys, keys, queries, start, distances, layer, head, odds)
-        _softmax(odds, n_keys)
-        for top in range(0, n_lanes, ROWS):
-            for k in range(0, size, N_FLOATS):
-                _product(odds, top, 0, True, rows, values + k, n_keys, context, start + top, head + k)
+    for head in range(0, width, size):
+        keys, values = KEY * width + head, VALUE * width + head
+        for start in range(0, n_queries, N_FLOATS):
+            n_lanes = min(N_FLOATS, n_queries - start)
+            for lane in range(n_lanes):
+                for k in range(size):
+                    queries[k, lane] = item(rows, (start + lane, head + k))
+            for top in range(0, n_keys, ROWS):
+                _product(rows, (top, keys), False, queries, 0, size, odds, (top, 0))
+            for key in range(n_keys if distances.size else 0):
+                distance = (distances.shape[3] - 1) // 2 + start - key
+                by_query, by_key = load(odds, (key, 0)), spread(0)
+                for k in range(size):
+                    by_query += load(distances, (layer, KEY, head + k, distance)) * load(queries, (k, 0))
+                    by_key += load(distances, (layer, QUERY, head + k, distance)) * item(rows, (key, keys + k))
+                store(odds, (key, 0), by_query + by_key)
+            _softmax(odds, n_keys)
+            for top in range(0, n_lanes, ROWS):
+                for k in range(0, size, N_FLOATS):
+                    _product(odds, (0, top), True, rows, values + k, n_keys, context, (start + top, head + k))
 
 
 @inlined
 def _product(
     left: np.ndarray,
-    top: int,
-    left_column: int,
+    corner: tuple[int, int],
     is_transposed: bool,
     right: np.ndarray,
-    right_column: int,
+    column: int,
     depth: int,
     result: np.ndarray,
-    row: int,
-    column: int,
+    place: tuple[int, int],
 ) -> None:
+    """Multiply four rows of `left`, or four columns, by a run of `right`'s columns, into `result`."""
     first = second = third = fourth = spread(0)
     down, across = (0, 1) if is_transposed else (1, 0)
     for k in range(depth):
-        run = load(right, (k, right_column))
-        i, j = (k, top) if is_transposed else (top, left_column + k)
-        first = first + run * item(left, (i, j))
-        second = second + run * item(left, (i + down, j + across))
-        third = third + run * item(left, (i + 2 * down, j + 2 * across))
-        fourth = fourth + run * item(left, (i + 3 * down, j + 3 * across))
-    store(result, (row, column), first)
-    store(result, (row + 1, column), second)
-    store(result, (row + 2, column), third)
-    store(result, (row + 3, column), fourth)
-
-
-@inlined
-def _add_distances(
-    rows: np.ndarray,
-    n_keys: int,
-    keys: int,
-    queries: np.ndarray,
-    start: int,
-    distances: np.ndarray,
-    layer: int,
-    head: int,
-    odds: np.ndarray,
-) -> None:
-    for key in range(n_keys):
-        distance = (distances.shape[3] - 1) // 2 + start - key
-        by_query, by_key = load(odds, (key, 0)), spread(0)
-        for k in range(len(queries)):
-            by_query = by_query + load(queries, (k, 0)) * load(distances, (layer, KEY, head + k, distance))
-            by_key = by_key + item(rows, (key, keys + k)) * load(
-                distances, (layer, QUERY, head + k, distance)
-            )
-        store(odds, (key, 0), by_query + by_key)
+        run = load(right, (k, column))
+        i, j = corner[0] + k * across, corner[1] + k * down
+        first += run * item(left, (i, j))
+        second += run * item(left, (i + down, j + across))
+        third += run * item(left, (i + 2 * down, j + 2 * across))
+        fourth += run * item(left, (i + 3 * down, j + 3 * across))
+    store(result, place, first)
+    store(result, (place[0] + 1, place[1]), second)
+    store(result, (place[0] + 2, place[1]), third)
+    store(result, (place[0] + 3, place[1]), fourth)
 
 
 @inlined
@@ -265,7 +249,7 @@ def _softmax(odds: np.ndarray, n_keys: int) -> None:
         rounded = floor(exponent)
         power = power_of_two(rounded) * _polynomial(_POWER, exponent - rounded)
         store(odds, (key, 0), power)
-        whole = whole + power
+        whole += power
     share = 1 / whole
     for key in range(n_keys):
         store(odds, (key, 0), load(odds, (key, 0)) * share)
@@ -302,10 +286,8 @@ def _add_and_normalise(
         mean = total(sums) / width
         factor = 1 / math.sqrt(total(squares) / width - mean * mean + epsilon)
         for at in range(0, width, N_FLOATS):
-            standard = (load(states, (row, at)) - mean) * factor
-            store(
-                states, (row, at), standard * load(norms, (norm, SCALE, at)) + load(norms, (norm, SHIFT, at))
-            )
+            scale, shift = load(norms, (norm, SCALE, at)), load(norms, (norm, SHIFT, at))
+            store(states, (row, at), (load(states, (row, at)) - mean) * factor * scale + shift)
 
 
 @loop
@@ -314,8 +296,5 @@ def _mix(states: np.ndarray, mixtures: np.ndarray, layer: int, mixed: np.ndarray
         share = item(mixtures, (mixture, layer))
         for row in range(mixed.shape[1] if share else 0):
             for at in range(0, mixed.shape[2], N_FLOATS):
-                store(
-                    mixed,
-                    (mixture, row, at),
-                    load(mixed, (mixture, row, at)) + share * load(states, (row, at)),
-                )
+                place = mixture, row, at
+                store(mixed, place, load(mixed, place) + share * load(states, (row, at)))

@@ -101,7 +101,8 @@ def _choosing(comparison: str) -> Callable[..., Any]:
 
 
 _FUSED = ["contract"]  # A product and a sum may become one instruction.
-_define(operator.add, lambda builder, a, b: builder.fadd(a, b, flags=_FUSED))
+for _addition in (operator.add, operator.iadd):
+    _define(_addition, lambda builder, a, b: builder.fadd(a, b, flags=_FUSED))
 _define(operator.sub, lambda builder, a, b: builder.fsub(a, b, flags=_FUSED))
 _define(operator.mul, lambda builder, a, b: builder.fmul(a, b, flags=_FUSED))
 _define(operator.truediv, lambda builder, a, b: builder.fdiv(a, b))
