@@ -28,7 +28,8 @@ def stage_seconds(aligner: Aligner, pairs: list) -> Counter[str]:
     model = aligner.model
     texts = timed("tokenise", aligner.check, [side for pair in pairs for side in pair])
     parts = timed("tokenise", model.parts, texts)
-    encoded = timed("encoder", lambda found: [model.runtime.read(part.input) for part in found], parts)
+    (rows,) = map(iter, timed("encoder", model.runtime.read, [[p.input for found in parts for p in found]]))
+    encoded = [[next(rows) for _ in found] for found in parts]
     sentences = timed("parse", model.finish, texts, parts, encoded)
     (scored,) = timed(
         "word links and costs", aligner.score_pairs, [zip(sentences[::2], sentences[1::2], strict=True)]

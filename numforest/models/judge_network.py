@@ -56,13 +56,13 @@ def export(copy: str | None, files: Path, verdict_file: str) -> None:
     pretrained, tokenizer = load_pretrained_judge(copy)
     deberta, config = pretrained.deberta, pretrained.config
     save_embeddings(deberta, files)
-    save_for_kernel(deberta, torch.eye(config.num_hidden_layers + 1)[-1:], files, _distances(deberta))
+    save_for_kernel(deberta, torch.eye(config.num_hidden_layers + 1)[-1:], files, distance_vectors(deberta))
     trace_graph(_Verdict(pretrained), [torch.zeros(1, 1, config.hidden_size)], [[]], files / verdict_file)
     pieces_of(tokenizer).tokenizer.save(str(files / TOKENIZER_FILE))
 
 
 @torch.no_grad()
-def _distances(deberta: Any) -> np.ndarray:
+def distance_vectors(deberta: Any) -> np.ndarray:
     """Return a float64 vector for each difference of two places, the most negative first."""
     window, n_buckets = deberta.config.max_position_embeddings, deberta.config.position_buckets
     buckets = make_log_bucket_position(torch.arange(1 - window, window), n_buckets, window).long()

@@ -42,9 +42,11 @@ def test_the_exported_graphs_agree_with_torch_on_a_padded_batch():
 def test_the_batched_reader_agrees_with_the_exported_one():
     runtime = Aligner().model.runtime
     inputs = [make_input(runtime.pieces, tokens) for tokens in (SHORT.source, LONG.source)]
-    for sentence, batched in zip(inputs, Accelerator(SHIPPED, None, "cpu").read(inputs), strict=True):
-        for found, expected in zip(runtime.read(sentence), batched, strict=True):
-            assert np.linalg.norm(found - expected) < 0.2 * np.linalg.norm(expected)
+    for fast, batched in zip(
+        runtime.read(inputs), Accelerator(SHIPPED, None, "cpu").read(inputs), strict=True
+    ):
+        for found, expected in zip(fast, batched, strict=True):
+            assert np.linalg.norm(found - expected) < 0.1 * np.linalg.norm(expected)
 
 
 def test_another_base_encoder_is_refused(tiny_encoder):

@@ -68,6 +68,7 @@ class Scratch(NamedTuple):
     sums: np.ndarray  # int32[ROWS, PANEL]
     queries: np.ndarray  # [head size, N_FLOATS]: a run of one head's queries, transposed
     odds: np.ndarray  # [rows, N_FLOATS]: each key's, for that run of queries
+    bands: np.ndarray  # [QUERY | KEY, rows, rows + N_FLOATS]: see `_fill_band`
 
     @classmethod
     def of(cls, weights: Weights, n_pieces: int) -> "Scratch":
@@ -83,6 +84,7 @@ class Scratch(NamedTuple):
             sums=_aligned(ROWS, PANEL).view(np.int32),
             queries=_aligned(weights.head_size, N_FLOATS),
             odds=_aligned(n_rows, N_FLOATS),
+            bands=_aligned(2 * n_rows, n_rows + N_FLOATS).reshape(2, n_rows, -1),
         )
 
 
@@ -187,10 +189,13 @@ def _attend(
 
     Each query has a lane of its own, so the softmax over keys needs no sum across lanes.
     """
-    queries, odds = scratch.queries, scratch.odds
+    queries, odds, bands = scratch.queries, scratch.odds, scratch.bands
     size, width = len(queries), context.shape[1]
     for head in range(0, width, size):
         keys, values = KEY * width + head, VALUE * width + head
+        if distances.size:
+            _fill_band(rows, head, n_queries, distances[layer, KEY, head:], size, n_keys, bands[QUERY])
+            _fill_band(rows, keys, n_keys, distances[layer, QUERY, head:], size, n_queries, bands[KEY])
         for start in range(0, n_queries, N_FLOATS):
             n_lanes = min(N_FLOATS, n_queries - start)
             for lane in range(n_lanes):
@@ -198,17 +203,37 @@ def _attend(
                     queries[k, lane] = item(rows, (start + lane, head + k))
             for top in range(0, n_keys, ROWS):
                 _product(rows, (top, keys), False, queries, 0, size, odds, (top, 0))
-            for key in range(n_keys if distances.size else 0):
-                distance = (distances.shape[3] - 1) // 2 + start - key
-                by_query, by_key = load(odds, (key, 0)), spread(0)
-                for k in range(size):
-                    by_query += load(distances, (layer, KEY, head + k, distance)) * load(queries, (k, 0))
-                    by_key += load(distances, (layer, QUERY, head + k, distance)) * item(rows, (key, keys + k))
-                store(odds, (key, 0), by_query + by_key)
+            if distances.size:
+                _add_bands(bands, start, n_lanes, n_keys, odds)
             _softmax(odds, n_keys)
             for top in range(0, n_lanes, ROWS):
                 for k in range(0, size, N_FLOATS):
                     _product(odds, (0, top), True, rows, values + k, n_keys, context, (start + top, head + k))
+
+
+@loop
+def _fill_band(
+    rows: np.ndarray, column: int, n_rows: int, table: np.ndarray, size: int, n_others: int, band: np.ndarray
+) -> None:
+    """Multiply DeBERTa's queries or keys, from `column` on, by the vectors of their distances to the others.
+
+    Four rows share their distances, so the product for row i and the other piece j is band[i, j + 3 - i % 4].
+    """
+    for top in range(0, n_rows, ROWS):
+        farthest_back = table.shape[1] // 2 - (top + ROWS - 1)
+        for at in range(0, n_others + ROWS - 1, N_FLOATS):
+            _product(rows, (top, column), False, table, farthest_back + at, size, band, (top, at))
+
+
+@inlined
+def _add_bands(bands: np.ndarray, start: int, n_lanes: int, n_keys: int, odds: np.ndarray) -> None:
+    for lane in range(n_lanes):
+        shift = ROWS - 1 - lane % ROWS
+        for key in range(n_keys):
+            odds[key, lane] += item(bands, (QUERY, start + lane, key + shift))
+    for key in range(n_keys):
+        shift = ROWS - 1 - key % ROWS
+        store(odds, (key, 0), load(odds, (key, 0)) + load(bands, (KEY, key, start + shift)))
 
 
 @inlined

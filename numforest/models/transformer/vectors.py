@@ -7,9 +7,10 @@ into a contiguous array, as a tuple, and a run starts there.
 
 import operator
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
@@ -17,7 +18,8 @@ from numba.core.registry import cpu_target
 Floats = Any  # For annotations: the type exists only in compiled code.
 _intrinsic: Any = extending.intrinsic
 
-_TRIPLE, _, _FEATURES = cpu_target.target_context.codegen().magic_tuple()
+_CODEGEN = cpu_target.target_context.codegen()
+_TRIPLE, _, _FEATURES = _CODEGEN.magic_tuple()
 _HAS = {feature[1:] for feature in _FEATURES.split(",") if feature.startswith("+")}
 _IS_X86 = _TRIPLE.startswith("x86")
 _LANES = 16 if "avx512bw" in _HAS else 8 if "avx2" in _HAS else 4  # in one register
@@ -225,7 +227,7 @@ def _add_quads(builder: Any, sums: Any, quads: Any, weights: Any) -> Any:
     bits = 32 * _LANES
     if ("avx512vnni" if bits == 512 else "avxvnni") in _HAS:
         return _call(builder, f"llvm.x86.avx512.vpdpbusd.{bits}", sums.type, sums, quads, weights)
-    if "dotprod" in _HAS:
+    if not _IS_X86 and _has_sdot():
         return _call(builder, "llvm.aarch64.neon.sdot.v4i32.v16i8", sums.type, sums, quads, weights)
     shorts = ir.VectorType(_SHORT, 2 * _LANES)
     if "avx2" in _HAS:
@@ -235,6 +237,24 @@ def _add_quads(builder: Any, sums: Any, quads: Any, weights: Any) -> Any:
         widen, wide = builder.sext if LOWEST_BYTE else builder.zext, ir.VectorType(_SHORT, 4 * _LANES)
         pairs = _add_neighbours(builder, builder.mul(widen(quads, wide), builder.sext(weights, wide)))
     return builder.add(sums, _add_neighbours(builder, builder.sext(pairs, ir.VectorType(_INT, shorts.count))))
+
+
+@cache
+def _has_sdot() -> bool:
+    """LLVM does not list this feature of an Arm processor, so see whether it would use the instruction."""
+    probe = _CODEGEN.create_library("probe")
+    probe.add_llvm_module(binding.parse_assembly(_SUM_OF_SQUARES))
+    return "sdot" in probe.get_asm_str()
+
+
+_SUM_OF_SQUARES = """
+define i32 @sum_of_squares(<16 x i8> %bytes) {
+  %wide = sext <16 x i8> %bytes to <16 x i32>
+  %squares = mul <16 x i32> %wide, %wide
+  %sum = call i32 @llvm.vector.reduce.add.v16i32(<16 x i32> %squares)
+  ret i32 %sum
+}
+"""
 
 
 def _add_neighbours(builder: Any, vector: Any) -> Any:

@@ -31,7 +31,7 @@ class Weights(NamedTuple):
     narrow: Matrices
     norms: np.ndarray  # float32[1 + 2 × layers, SCALE | SHIFT, width], the embeddings' first
     positions: np.ndarray  # float32[place, width], which BERT adds to its embeddings
-    # DeBERTa's vectors for a query's place less a key's, the most negative first. BERT has none.
+    # DeBERTa's vectors for how far ahead another piece lies, with 0 in the middle. BERT has none.
     distances: np.ndarray  # float32[layer, QUERY | KEY, width, distance]
     mixtures: np.ndarray  # float32[mixture, 1 + layers]: the share of each layer's states in each result
     head_size: int
@@ -143,5 +143,6 @@ def _distance_tables(distances: np.ndarray, weights: np.ndarray, biases: np.ndar
     width = distances.shape[1]
     projected = weights[: VALUE * width] @ distances.T + biases[: VALUE * width, None]
     # Rounded from 64 bits to 16, so that every processor arrives at the same table.
-    tables = projected.astype(np.float16).astype(np.float32).reshape(2, width, -1)
-    return np.pad(tables, ((0, 0), (0, 0), (LONGEST_RUN + 8, LONGEST_RUN + 9)))
+    queries, keys = projected.astype(np.float16).astype(np.float32).reshape(2, width, -1)
+    # A distance is a query's place less a key's. The kernel's last run may read past the longest.
+    return np.pad([queries, keys[:, ::-1]], ((0, 0), (0, 0), (LONGEST_RUN + 9, LONGEST_RUN + 8)))
