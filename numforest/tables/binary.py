@@ -3,6 +3,7 @@
 import logging
 import zipfile
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, BinaryIO
 
 from numforest.errors import InputError, TooLargeError
@@ -12,6 +13,7 @@ from numforest.tables.rows import Row
 
 MAX_WORKBOOK_BYTES = 1 << 30  # unpacked; a workbook is held whole
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_DAMAGED_ZIP = (zipfile.BadZipFile, NotImplementedError, ValueError, OSError)  # all from reading its index
 _PARQUET_BATCH = 256  # rows
 
 
@@ -48,7 +50,9 @@ def workbook_rows(stream: BinaryIO) -> Iterator[Row]:
             for about in book.sheets_metadata
             if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
         ]
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except InputError:
+        raise
+    except (CalamineError, *_DAMAGED_ZIP) as error:
         raise InputError(f"this is no workbook that can be read ({error})") from None
     if sheets := [sheet for sheet in sheets if sheet.start]:
         yield from _rows(sheets[0] if len(sheets) == 1 else _sheet_with_pairs(sheets))
@@ -84,7 +88,10 @@ def _sheet_with_pairs(sheets: list[Any]) -> Any:
 
 def _rows(sheet: Any, most: int | None = None) -> Iterator[Row]:
     first_row, first_column = sheet.start
-    for number, values in enumerate(sheet.to_python(nrows=most, preserve_errors=True), first_row + 1):
+    from_first = islice(sheet.iter_rows(preserve_errors=True), first_row, None)
+    for number, values in enumerate(islice(from_first, most), first_row + 1):
+        if values.count("") == len(values):  # One stray cell can leave a million empty rows above it.
+            continue
         row = Row(number, [""] * first_column + [_as_typed(value) for value in values])
         if row.filled:
             yield row

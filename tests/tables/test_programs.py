@@ -151,6 +151,29 @@ def test_a_doubtful_workbook_is_refused(tmp_path, monkeypatch):
         list(read_pairs(path))
 
 
+def test_a_stray_cell_far_down_costs_no_memory_for_the_rows_between(tmp_path):
+    path = workbook(tmp_path / "pairs.xlsx", Data=[("source", "target"), *PAIRS])
+    book = openpyxl.load_workbook(path)
+    book["Data"]["J50000"] = "stray"
+    book.save(path)
+    tracemalloc.start()
+    *read, stray = read_pairs(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (sides(read), stray.line) == (PAIRS, 50_000) and peak < 2_000_000
+
+
+def test_any_damage_to_a_workbooks_index_is_named(tmp_path):
+    whole = workbook(tmp_path / "pairs.xlsx", Data=PAIRS).read_bytes()
+    last_entry = whole.rindex(b"PK\x01\x02")
+    for place in range(last_entry, len(whole)):
+        (tmp_path / "pairs.xlsx").write_bytes(whole[:place] + b"\xff" + whole[place + 1 :])
+        try:
+            assert sides(read_pairs(tmp_path / "pairs.xlsx")) == PAIRS
+        except InputError as error:
+            assert "pairs.xlsx" in str(error)
+
+
 def test_parquet_holds_texts_tokens_and_nulls(tmp_path):
     frame(QUOTED, ("first", "second")).to_parquet(path := tmp_path / "pairs.parquet")
     assert sides(read_pairs(path)) == QUOTED
