@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-import transformers
 from safetensors import SafetensorError
 
 from numforest.errors import InputError
@@ -24,20 +23,24 @@ _LFS_POINTER = b"version https://git-lfs"
 _PROBE = "Zoë's 2 FERRIES didn't sail."  # shows how a tokenizer treats case, accents and marks
 
 
-def load_encoder(name: str, **options: Any) -> tuple[transformers.PreTrainedModel, Any]:
+def load_encoder(name: str, **options: Any) -> tuple[Any, Any]:
     """Return an encoder and its tokenizer. `options` are those of `load_pretrained`."""
+    import transformers
+
     encoder, tokenizer = load_pretrained(name, transformers.AutoModel, **options)
     return encoder.get_encoder() if encoder.config.is_encoder_decoder else encoder, tokenizer
 
 
 def load_pretrained(
     name: str, kind: Any, copy: str | None = None, remedy: str = ENCODER_REMEDY, **options: Any
-) -> tuple[transformers.PreTrainedModel, Any]:
+) -> tuple[Any, Any]:
     """Return the network `name`, as the auto class `kind`, and its tokenizer.
 
     `copy` is a folder to read in its place, and `remedy` what to do if it cannot be fetched. Only
     safetensors weights are read, never pickles.
     """
+    import transformers  # It takes seconds, and the default model converts without it.
+
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     place = copy or name
@@ -46,21 +49,25 @@ def load_pretrained(
         _refuse_lfs_pointers(Path(place))
     revision = PINNED[name].revision if name in PINNED and not is_local else "main"
     source = {"revision": revision, "trust_remote_code": False}
-    try:
-        with _no_remote_conversion():
-            network, report = kind.from_pretrained(
-                place,
-                use_safetensors=True,
-                dtype=torch.float32,
-                output_loading_info=True,
-                **source,
-                **options,
-            )
+    with explained(name, place if is_local else None, remedy), _no_remote_conversion():
+        network, report = kind.from_pretrained(
+            place, use_safetensors=True, dtype=torch.float32, output_loading_info=True, **source, **options
+        )
         tokenizer = transformers.AutoTokenizer.from_pretrained(place, **source)
-    except Exception as error:  # Its readers raise many kinds, `Exception` itself among them.
+    _check_weights(report["missing_keys"], place)
+    _check_vocabulary(network, tokenizer, place)
+    return network.eval(), tokenizer
+
+
+@contextmanager
+def explained(name: str, folder: str | None = None, remedy: str = ENCODER_REMEDY) -> Iterator[None]:
+    """Turn a failure to read the network `name`, from `folder` or else the hub, into a message."""
+    try:
+        yield
+    except Exception as error:  # The readers raise many kinds, `Exception` itself among them.
         reason = (str(error).strip() or type(error).__name__).splitlines()[0]
-        if is_local:
-            raise InputError(f"not a folder with an encoder in safetensors form ({reason})", place) from None
+        if folder:
+            raise InputError(f"not a folder with an encoder in safetensors form ({reason})", folder) from None
         if isinstance(error, SafetensorError | json.JSONDecodeError):
             raise InputError(
                 f"the copy of {name} in the Hugging Face cache is damaged ({reason}); "
@@ -70,9 +77,6 @@ def load_pretrained(
             f"cannot load {name}: it is not a folder, not in the Hugging Face cache, and the hub did not "
             f"supply it. Check the name and the network; or {remedy}"
         ) from None
-    _check_weights(report["missing_keys"], place)
-    _check_vocabulary(network, tokenizer, place)
-    return network.eval(), tokenizer
 
 
 @contextmanager
@@ -125,7 +129,9 @@ def check_pinned_vocabulary(name: str, tokenizer: Any, place: str) -> None:
 
 
 def vocabulary_digest(tokenizer: Any) -> str:
-    content = sorted(tokenizer.get_vocab().items()), tokenizer.backend_tokenizer.encode(_PROBE).ids
+    """Take transformers' tokenizer, or the one from the library `tokenizers` inside it."""
+    backend = getattr(tokenizer, "backend_tokenizer", tokenizer)
+    content = sorted(tokenizer.get_vocab().items()), backend.encode(_PROBE).ids
     return sha256(json.dumps(content).encode()).hexdigest()[:16]
 
 
@@ -133,7 +139,7 @@ def weights_digest(network: Any) -> str:
     digest = sha256()
     for name, weight in sorted(network.named_parameters()):
         if not name.startswith("pooler."):  # Unused, and random where a checkpoint lacks it.
-            digest.update(weight.detach().numpy().tobytes())
+            digest.update(weight.detach().contiguous().numpy().data)
     return digest.hexdigest()[:16]
 
 
@@ -141,7 +147,7 @@ def pieces_of(tokenizer: Any) -> Pieces:
     return Pieces(type(tokenizer.backend_tokenizer).from_str(tokenizer.backend_tokenizer.to_str()))
 
 
-def positions_of(encoder: transformers.PreTrainedModel, tokenizer: Any) -> int:
+def positions_of(encoder: Any, tokenizer: Any) -> int:
     """Return how many pieces the encoder reads at once."""
     return min(getattr(encoder.config, "max_position_embeddings", 512), tokenizer.model_max_length, 512)
 

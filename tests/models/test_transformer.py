@@ -95,7 +95,7 @@ def test_no_result_depends_on_the_batch_or_the_threads():
     one, two = Aligner(threads=1, language="en"), Aligner(threads=2, language="en")
     for text, sentence in zip(texts, two.prepare(texts), strict=True):
         (alone,) = one.prepare([text])
-        np.testing.assert_array_equal(sentence.features.vectors, alone.features.vectors)
+        np.testing.assert_equal(sentence.features, alone.features)
         np.testing.assert_array_equal(sentence.forest.log_weights, alone.forest.log_weights)
     readings = list(zip(texts[::3], texts[::-3], strict=True))
     alone = np.concatenate([one.judge.read([reading]) for reading in readings])

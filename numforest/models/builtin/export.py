@@ -6,11 +6,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from numforest.models.builtin.base import load_base
 from numforest.models.builtin.inputs import Encoded, make_input
 from numforest.models.builtin.linker import link_scores
 from numforest.models.builtin.network import Network
-from numforest.models.builtin.weights import load_network
+from numforest.models.builtin.store import Config
+from numforest.models.builtin.weights import load_network, with_changes
 from numforest.models.export import save_as_graph, save_embeddings, save_for_kernel, trace_graph
+from numforest.models.pinned import BASE_ENCODER
 from numforest.models.runtime import TOKENIZER_FILE
 from numforest.models.transformer.weights import is_bert
 from numforest.text.spelling import N_CHANNELS
@@ -40,7 +43,11 @@ class _Link(nn.Module):
 @torch.no_grad()
 def export(folder: Path, encoder_folder: str | None, files: Path) -> None:
     """Write all that `Runtime` reads of the model in `folder`."""
-    network, pieces = load_network(folder, encoder_folder)
+    if encoder_folder is None and Config.load(folder).encoder == BASE_ENCODER:
+        base, pieces = load_base()
+        network = with_changes(folder, base, None)
+    else:
+        network, pieces = load_network(folder, encoder_folder)
     encoder, mixtures = network.reader.encoder, network.reader.mixtures.double().softmax(1).float()
     pieces.tokenizer.save(str(files / TOKENIZER_FILE))
     save_embeddings(encoder, files)

@@ -74,16 +74,15 @@ class BuiltinModel(ScoringModel):
         if forest is None:
             forests = [self._parse(part.tokens, rows) for part, rows in zip(parts, encoded, strict=True)]
             forest = forests[0] if len(forests) == 1 else Forest.join(forests)
-        vectors = np.concatenate([rows.vectors for rows in encoded])
+        in_full = np.concatenate([rows.vectors for rows in encoded])
+        vectors = self.runtime.compact(in_full, text.tokens, self.config)
         spelling = signatures(text.tokens)
         visible = spelling[:, 0] != 0
         weights = np.concatenate([rows.weights for rows in encoded]) ** self.config.weight_power * visible
-        meanings = vectors[:, : self.config.meaning_size]
         invisible, unread = np.flatnonzero(~visible), self.runtime.pieces.unread(text.tokens)
         if emoji := [token for token in unread if any(map(is_pictograph, text.tokens[token]))]:
             weights[emoji] = weights.max()  # The network takes them for punctuation, which weighs nothing.
-        features = Features(vectors, weights, spelling, meanings, meanings @ meanings.T, invisible, unread)
-        return self.sentence(text, forest, features)
+        return self.sentence(text, forest, Features(vectors, weights, spelling, invisible, unread))
 
     def _parse(self, tokens: list[str], encoded: Encoded[np.ndarray]) -> Forest:
         n = len(tokens)

@@ -1,13 +1,16 @@
 """The trained model, converted: its encoder, and three small graphs."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
+from numforest.models.builtin.features import Rounded, Vectors
 from numforest.models.builtin.inputs import Encoded, Input
-from numforest.models.builtin.store import WEIGHTS_FILE
+from numforest.models.builtin.store import WEIGHTS_FILE, Config
 from numforest.models.cache import converted
+from numforest.models.interface import unit
 from numforest.models.pieces import Pieces
 from numforest.models.runtime import TOKENIZER_FILE, Encoder, Graph, conversion_key
 
@@ -16,7 +19,8 @@ class Runtime:
     def __init__(self, files: Path):
         self.pieces, self._encoder = Pieces.load(files / TOKENIZER_FILE), Encoder(files)
         self._shape_vectors = np.load(files / "shapes.npy")
-        self._describe, self.label, self.link = (
+        self._static = lru_cache(maxsize=1 << 13)(self._static_vector)
+        self._describe, self.label, self._link = (
             Graph(files / f"{name}.onnx") for name in ("describe", "label", "link")
         )
 
@@ -30,6 +34,25 @@ class Runtime:
 
     def _with_shapes(self, embedded: np.ndarray, slots: np.ndarray, shapes: np.ndarray) -> np.ndarray:
         return embedded + self._shape_vectors[shapes[slots]]
+
+    def compact(self, vectors: np.ndarray, tokens: list[str], config: Config) -> Vectors:
+        after_static, n_traits = config.meaning_size + self._shape_vectors.shape[1], 1 + config.channels
+        meanings, views = vectors[:, : config.meaning_size], vectors[:, after_static:-n_traits]
+        traits = vectors[:, -n_traits:]
+        pieces = list(map(self.pieces.of, tokens))
+        return Vectors(Rounded.of(meanings), pieces, Rounded.of(views), traits.astype(np.float16))
+
+    def link(self, source: Vectors, target: Vectors, spelling: np.ndarray) -> list[np.ndarray]:
+        """Return the tables of `linker.link_scores`."""
+        return self._link(self._in_full(source), self._in_full(target), spelling)
+
+    def _in_full(self, vectors: Vectors) -> np.ndarray:
+        meanings, pieces, views, traits = vectors
+        static = np.frombuffer(b"".join(map(self._static, pieces)), np.float32).reshape(len(pieces), -1)
+        return np.concatenate([meanings.floats(), static, views.floats(), traits], axis=1)
+
+    def _static_vector(self, pieces: tuple[int, ...]) -> bytes:
+        return unit(self._encoder.embed(list(pieces)).sum(axis=0)).tobytes()
 
 
 def load_runtime(folder: Path, encoder_folder: str | None) -> tuple[Runtime, str]:
