@@ -14,8 +14,8 @@ from numforest.text.spelling import is_pictograph, plain
 
 # The pieces that stand for one token. A longer token, such as a hash, is represented by its two ends.
 MOST_PIECES = 24
-# The pieces of one task for a thread, and the fewest tasks that a few texts are divided into.
-GROUP_PIECES, FEWEST_GROUPS = 512, 4
+# A thread's task is a quarter of the work, within these sizes. Less than the first is not worth a thread.
+SMALL_GROUP, LARGE_GROUP = 64, 512
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -112,9 +112,13 @@ def runs_within(items: Iterable[Item], sizes: Iterable[int], budget: int) -> Ite
 def in_groups(
     work: Callable[[list[Item]], list[Result]], items: Sequence[Item], sizes: Sequence[int], mapper: Mapper
 ) -> Iterator[Result]:
-    """Give each item's result. The encoder empties the CPU's cache, so other steps gain by taking several."""
-    budget = min(GROUP_PIECES, sum(sizes) // FEWEST_GROUPS)
-    return chain.from_iterable(mapper(work, runs_within(items, sizes, budget)))
+    """Give each item's result. `sizes` count pieces or tokens.
+
+    The encoder empties the CPU's cache, after which the other steps take up to four times as long for the
+    first item as for the next.
+    """
+    groups = list(runs_within(items, sizes, min(max(SMALL_GROUP, sum(sizes) // 4), LARGE_GROUP)))
+    return chain.from_iterable((mapper if len(groups) > 1 else map)(work, groups))
 
 
 def batches_by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:

@@ -18,13 +18,14 @@ EMBEDDINGS_FILE, LAYERS_FILE, TOKENIZER_FILE = "embeddings.npy", "layers.onnx", 
 
 
 class Graph:
-    """One graph on one thread: callers run sentences side by side, so no result depends on a batch."""
+    """One graph on one thread: callers give it one sentence or pair, so no result depends on a batch."""
 
     def __init__(self, path: Path, unwanted_fusions: Sequence[str] = ()):
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # It would keep a plan for every pair of lengths.
         options.enable_cpu_mem_arena = False  # It would keep the memory of the longest pair.
+        options.enable_mem_reuse = False  # It would keep dead tables, and double the peak of a long pair.
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(
             path, options, providers=["CPUExecutionProvider"], disabled_optimizers=list(unwanted_fusions)

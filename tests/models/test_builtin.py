@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -12,9 +13,12 @@ from click.testing import CliRunner
 from numforest import Aligner, Forest, InputError, read_forests
 from numforest.cli import main
 from numforest.models.builtin.accelerator import Accelerator
+from numforest.models.builtin.base import load_base
 from numforest.models.builtin.inputs import make_input
 from numforest.models.builtin.store import CONFIG_FILE, SHIPPED
 from numforest.models.builtin.weights import load_network
+from numforest.models.hub import load_encoder, pieces_of, weights_digest
+from numforest.models.pinned import BASE_ENCODER
 from numforest.training.examples import Pair
 from numforest.training.losses import pair_batch, read_pairs
 
@@ -121,3 +125,19 @@ def test_parsed_forests_read_back(tmp_path):
     (read,), (parsed,) = read_forests(tmp_path / "out"), Aligner().prepare([text.split()])
     assert read.tokens == text.split()
     assert read.tree_count() == parsed.forest.tree_count() > 1
+
+
+def test_the_bare_encoder_is_the_one_that_transformers_loads():
+    (bare, pieces), (encoder, tokenizer) = load_base(), load_encoder(BASE_ENCODER)
+    assert weights_digest(bare) == weights_digest(encoder)
+    assert pieces.tokenizer.to_str() == pieces_of(tokenizer).tokenizer.to_str()
+
+
+def test_a_prepared_sentence_is_small_and_keeps_its_vectors():
+    aligner, tokens = Aligner(), LONG.source[:-1] + "from the unlit western sea .".split()
+    runtime, (sentence,) = aligner.model.runtime, aligner.prepare([tokens])
+    assert len(sentence.tokens) == 20 and len(pickle.dumps(sentence)) < 25_000
+    (encoded,) = runtime.read([make_input(runtime.pieces, sentence.tokens)])
+    np.testing.assert_allclose(
+        runtime.in_full(sentence.features.vectors), encoded.vectors, atol=0.005, rtol=0.001
+    )

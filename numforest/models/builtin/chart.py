@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numforest.compiled import inlined, kernel, loop, part
+from numforest.compiled import inlined, kernel, loop
 
 SPANS_PER_WORD = 8
 MOST_ALTERNATIVES = 8
@@ -57,7 +57,6 @@ class _Tilings(NamedTuple):
     counts: np.ndarray  # [position]
 
 
-@kernel
 def prune_chart(
     spans: np.ndarray, scores: np.ndarray, beam: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -66,15 +65,42 @@ def prune_chart(
     Heads fall from the root, and each head's alternatives are best first, at most MOST_ALTERNATIVES. An
     alternative that merely omits a likely span is left out, so no alignment can win by flattening.
     """
-    n_items, n_words = len(spans), spans[-1, 1]
-    chart, tilings = _filled_chart(spans, scores), _empty_tilings(n_words)
-    deficit = np.full(n_items, np.inf)
+    # Numba compiles each kind of allocation, which would double this kernel's share of a first run.
+    n_items, n_places = len(spans), int(spans[-1, 1]) + 1
+    chart = _Chart(
+        spans=spans,
+        ending=np.full((n_places, n_places), n_items, np.int32),
+        likely=np.zeros((n_places, n_places), np.bool_),
+        inside=np.zeros(n_items),
+        suffix=np.zeros(n_places),
+    )
+    shape = n_places, MOST_ALTERNATIVES + 1  # The spare rank takes the tiling that is pushed out.
+    tilings = _Tilings(
+        np.zeros(shape), np.zeros(shape, np.int32), np.zeros(shape, np.int32), np.zeros(n_places, np.int32)
+    )
+    most_edges = n_items * MOST_ALTERNATIVES
+    heads, child_ptr = np.empty(most_edges, np.int32), np.zeros(most_edges + 1, np.int32)
+    children = np.empty(most_edges * n_places, np.int32)
+    n_edges = _prune(chart, scores, beam, tilings, np.full(n_items, np.inf), heads, child_ptr, children)
+    return heads[:n_edges], child_ptr[: n_edges + 1], children[: child_ptr[n_edges]]
+
+
+@kernel
+def _prune(
+    chart: _Chart,
+    scores: np.ndarray,
+    beam: float,
+    tilings: _Tilings,
+    deficit: np.ndarray,
+    heads: np.ndarray,
+    child_ptr: np.ndarray,
+    children: np.ndarray,
+) -> int:
+    """Fill the last three arrays, and return the number of alternatives."""
+    spans, n_edges = chart.spans, 0
+    _fill_chart(chart, scores)
     deficit[-1] = 0.0
-    heads = np.empty(n_items * MOST_ALTERNATIVES, np.int32)
-    child_ptr = np.zeros(n_items * MOST_ALTERNATIVES + 1, np.int32)
-    children = np.empty(MOST_ALTERNATIVES * int((spans[:, 1] - spans[:, 0]).sum()), np.int32)
-    n_edges = 0
-    for item in range(n_items - 1, n_words - 1, -1):
+    for item in range(len(spans) - 1, spans[-1, 1] - 1, -1):
         if deficit[item] == np.inf:
             continue
         start, end = spans[item, 0], spans[item, 1]
@@ -88,38 +114,22 @@ def prune_chart(
                 deficit[child] = min(deficit[child], shortfall)
             heads[n_edges], child_ptr[n_edges + 1] = item, filled
             n_edges += 1
-    return heads[:n_edges], child_ptr[: n_edges + 1], children[: child_ptr[n_edges]]
+    return n_edges
 
 
-@part
-def _filled_chart(spans: np.ndarray, scores: np.ndarray) -> _Chart:
+@loop
+def _fill_chart(chart: _Chart, scores: np.ndarray) -> None:
     """Index the items and compute their inside scores, shortest first."""
-    n_items, n_words = len(spans), spans[-1, 1]
-    chart = _Chart(
-        spans=spans,
-        ending=np.full((n_words + 1, n_words + 1), n_items, np.int32),
-        likely=np.zeros((n_words + 1, n_words + 1), np.bool_),
-        inside=np.zeros(n_items),
-        suffix=np.zeros(n_words + 1),
-    )
-    n_ending = np.zeros(n_words + 1, np.int32)
-    for item in range(n_items):
-        start, end = spans[item, 0], spans[item, 1]
-        chart.ending[end, n_ending[end]] = item
-        n_ending[end] += 1
+    for item in range(len(scores)):
+        start, end = chart.spans[item, 0], chart.spans[item, 1]
+        free = 0
+        while chart.ending[end, free] < item:
+            free += 1
+        chart.ending[end, free] = item
         chart.likely[start, end] = scores[item] > 0
-        if item >= n_words:
+        if end - start > 1:
             _best_suffixes(chart, item)
             chart.inside[item] = scores[item] + chart.suffix[start]
-    return chart
-
-
-@part
-def _empty_tilings(n_words: int) -> _Tilings:
-    shape = n_words + 1, MOST_ALTERNATIVES + 1  # The spare rank takes the tiling that is pushed out.
-    return _Tilings(
-        np.zeros(shape), np.zeros(shape, np.int32), np.zeros(shape, np.int32), np.zeros(n_words + 1, np.int32)
-    )
 
 
 @loop
@@ -197,7 +207,6 @@ def _write_children(chart: _Chart, item: int, tilings: _Tilings, rank: int, chil
     return count
 
 
-@kernel
 def unfold_chains(
     spans: np.ndarray,
     scores: np.ndarray,
@@ -214,7 +223,30 @@ def unfold_chains(
     node_spans, edge_ptr = np.empty((n_nodes, 2), np.int32), np.zeros(n_nodes + 1, np.int32)
     new_ptr, log_weights = np.zeros(n_nodes + len(heads) + 1, np.int32), np.zeros(n_nodes + len(heads))
     new_children = np.empty(n_nodes + len(children), np.int32)
-    top = np.empty(len(spans), np.int32)
+    forest = node_spans, edge_ptr, new_ptr, new_children, log_weights
+    _unfold(spans, scores, heights, (heads, child_ptr, children), heights.cumsum() - 1, forest)
+    n_edges = edge_ptr[-1]
+    return (
+        node_spans,
+        edge_ptr,
+        new_ptr[: n_edges + 1],
+        new_children[: new_ptr[n_edges]],
+        log_weights[:n_edges],
+    )
+
+
+@kernel
+def _unfold(
+    spans: np.ndarray,
+    scores: np.ndarray,
+    heights: np.ndarray,
+    alternatives: tuple[np.ndarray, ...],
+    top: np.ndarray,
+    forest: tuple[np.ndarray, ...],
+) -> None:
+    """Fill the arrays of `forest`. `top` gives each item's highest node."""
+    heads, child_ptr, children = alternatives
+    node_spans, edge_ptr, new_ptr, new_children, log_weights = forest
     node = n_edges = filled = 0
     unread = len(heads)
     for item in range(len(spans)):
@@ -236,6 +268,5 @@ def unfold_chains(
                 new_ptr[n_edges + 1] = filled
                 n_edges += 1
             node_spans[node, 0], node_spans[node, 1] = spans[item, 0], spans[item, 1]
-            top[item], edge_ptr[node + 1] = node, n_edges
+            edge_ptr[node + 1] = n_edges
             node += 1
-    return node_spans, edge_ptr, new_ptr[: n_edges + 1], new_children[:filled], log_weights[:n_edges]

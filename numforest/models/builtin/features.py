@@ -27,7 +27,7 @@ class Rounded(NamedTuple):
 
 
 class Vectors(NamedTuple):
-    """The parts of `Encoded.vectors`, in order. `Runtime.link` puts them together again."""
+    """The parts of `Encoded.vectors`, in order. `Runtime.in_full` puts them together again."""
 
     meanings: Rounded
     pieces: list[tuple[int, ...]]  # each token's, from which its static vector follows

@@ -44,9 +44,10 @@ class Runtime:
 
     def link(self, source: Vectors, target: Vectors, spelling: np.ndarray) -> list[np.ndarray]:
         """Return the tables of `linker.link_scores`."""
-        return self._link(self._in_full(source), self._in_full(target), spelling)
+        return self._link(self.in_full(source), self.in_full(target), spelling)
 
-    def _in_full(self, vectors: Vectors) -> np.ndarray:
+    def in_full(self, vectors: Vectors) -> np.ndarray:
+        """Undo `compact`. Static vectors are not kept, since they follow from the embeddings."""
         meanings, pieces, views, traits = vectors
         static = np.frombuffer(b"".join(map(self._static, pieces)), np.float32).reshape(len(pieces), -1)
         return np.concatenate([meanings.floats(), static, views.floats(), traits], axis=1)
