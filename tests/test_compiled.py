@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from numforest import Aligner
+from numforest.alignment import first_run
 from numforest.compiled.ahead import compile_ahead
 
 SOURCE = "from numforest.compiled import kernel\n\n@kernel\ndef double(n):\n    return 2 * n\n"
@@ -39,7 +40,6 @@ def fresh_kernel(tmp_path, monkeypatch):
     monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "doubling.py").write_text(SOURCE)
-    (tmp_path / "calling.py").write_text("import doubling; doubling.double(1)")
 
     def load():
         monkeypatch.delitem(sys.modules, "doubling", raising=False)
@@ -65,11 +65,19 @@ def test_of_many_cold_starts_one_compiles_ahead_for_all(fresh_kernel, monkeypatc
     for n_starts in (3, 1):  # By the second round, the cache is warm.
         others = set(threading.enumerate())
         for _ in range(n_starts):
-            compile_ahead(fresh_kernel(), "calling")
+            compile_ahead(fresh_kernel(), "import doubling; doubling.double(1)")
         for thread in set(threading.enumerate()) - others:
             thread.join()
     double = fresh_kernel()
     assert len(started) == 1 and double(4) == 8 and double.stats.cache_hits
+
+
+def test_the_script_of_a_first_run_calls_the_kernel_that_marks_it_done(monkeypatch):
+    calls, adopt = [], first_run.post.adopt
+    monkeypatch.setattr(first_run.post, "adopt", lambda *arguments: calls.append(1) or adopt(*arguments))
+    monkeypatch.setattr(first_run, "compile_ahead", lambda kernel, script: exec(script, {}))
+    first_run.compile_meanwhile()
+    assert calls
 
 
 def test_a_kernel_that_another_process_is_compiling_is_waited_for(fresh_kernel):

@@ -13,6 +13,7 @@ import numpy as np
 from numforest import __version__
 from numforest.alignment.assembly import ScoredPair, assemble
 from numforest.alignment.blas import one_blas_thread
+from numforest.alignment.first_run import compile_meanwhile
 from numforest.alignment.objects import is_nltk_tree, is_spacy_text
 from numforest.alignment.preparing import Checked, on_threads, prepared, prepared_pairs
 from numforest.alignment.result import Alignment
@@ -26,7 +27,7 @@ from numforest.changes.meaning import can_judge, judge_pairs, unjudged
 from numforest.errors import InputError
 from numforest.files import FilePath
 from numforest.forest import Forest
-from numforest.mapping import map_forests, post_process, warm_up
+from numforest.mapping import map_forests, post_process
 from numforest.models import Model, Scores, Sentence, Text
 from numforest.models.judge import Judge, load_judge
 from numforest.text.language import parse_languages
@@ -66,7 +67,7 @@ class Aligner:
         self.settings = settings = replace(settings, **changes)
         self.device, self.threads = device, thread_count(threads)
         if self.threads > 1:
-            warm_up.start()
+            compile_meanwhile()
         self._languages = parse_languages(settings.language) if settings.language else ()
         self._router = Router(settings, device)
         self.model = self._router.model_for(*self._languages)  # for English, unless the languages are set

@@ -44,7 +44,7 @@ def post_process(
     free[0].put(mapping.links[:, 0], False)
     free[1].put(mapping.links[:, 1], False)
     try:
-        added, spare = _adopt(
+        added, spare = adopt(
             (source.block, target.block), (source.spans, target.spans), mapping._chosen, free, link, nulls
         )
     except FloatingPointError:
@@ -60,7 +60,7 @@ def post_process(
 
 
 @entry
-def _adopt(
+def adopt(
     blocks: tuple[Ints, Ints],
     spans: tuple[Ints, Ints],
     chosen: tuple[Ints, Ints],
