@@ -7,11 +7,13 @@ import sys
 import threading
 import time
 
+import numba
 import numpy as np
 import pytest
 
 from numforest import Aligner
 from numforest.alignment import first_run
+from numforest.compiled import kernel
 from numforest.compiled.ahead import compile_ahead
 
 SOURCE = "from numforest.compiled import kernel\n\n@kernel\ndef double(n):\n    return 2 * n\n"
@@ -89,6 +91,14 @@ def test_a_kernel_that_another_process_is_compiling_is_waited_for(fresh_kernel):
         assert not ours.signatures
     waiting.join()
     assert ours.signatures
+
+
+def test_a_users_own_numba_code_runs_beside_ours(fresh_kernel):
+    @kernel
+    def ours(n):
+        return np.zeros((n, 1, 1, 1), np.int8).size
+
+    assert ours(2) == numba.njit(ours.py_func)(2) == 2
 
 
 def test_an_interrupt_inside_a_kernel_stays_an_interrupt():

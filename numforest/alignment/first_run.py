@@ -5,6 +5,7 @@ from numforest.mapping import post
 
 # The mapping takes longest, so it comes first. The lexical model then calls the other kernels that all share.
 _SCRIPT = """
+import gc; gc.set_threshold(100_000)
 import numpy, numforest, numforest.mapping
 tree, costs = numforest.Forest.flat(["word"]), numpy.zeros((2, 2), numpy.float32)
 numforest.mapping.post_process(numforest.map_forests(tree, tree, costs), costs, 1.0)

@@ -1,5 +1,6 @@
 """The `numforest` command. Each subcommand is the `command` of the module of its name."""
 
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -33,6 +34,7 @@ class _Commands(click.Group):
         return import_module(f"numforest.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
+        gc.set_threshold(50_000)  # Our libraries load millions of objects, and leave few cycles.
         with reported_plainly():
             return super().invoke(ctx)
 

@@ -1,6 +1,8 @@
 """Numba's compiler, less the work that it would repeat. This halves the pause of a first run."""
 
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from numba import types
@@ -32,29 +34,41 @@ _SHARED_FLAGS.nrt = True
 class KernelCompiler(Compiler):
     def _compile_core(self) -> Any:
         (passes,) = self.define_pipelines()
-        thresholds = gc.get_threshold()
-        gc.set_threshold(100_000)  # Searching for cycles took an eighth of the time.
-        try:
-            with ConfigStack().enter(_SHARED_FLAGS):
-                passes.run(self.state)
-        finally:
-            gc.set_threshold(*thresholds)
+        with _economically(self.state.targetctx.codegen()), ConfigStack().enter(_SHARED_FLAGS):
+            passes.run(self.state)
         return self.state.cr
 
 
 class PartCompiler(KernelCompiler):
-    """Stops at LLVM's intermediate code, which only the kernel at the top optimises and finishes.
-
-    Numba would make machine code of a part, then again within each caller, and each caller's caller.
-    """
-
     def compile_extra(self, func: Any) -> Any:
         self.state.library = _Unfinished(self.state.targetctx.codegen(), func.__qualname__)
         return super().compile_extra(func)
 
 
+@contextmanager
+def _economically(codegen: Any) -> Iterator[None]:
+    """Leave Numba's own helpers unfinished too. Its lock keeps other threads from compiling meanwhile."""
+    create_library, thresholds = codegen.create_library, gc.get_threshold()
+
+    def create(name: str) -> Any:
+        is_helper = ConfigStack().top().no_cpython_wrapper
+        return _Unfinished(codegen, name) if is_helper else create_library(name)
+
+    codegen.create_library = create
+    gc.set_threshold(100_000)  # Searching for cycles took an eighth of the time.
+    try:
+        yield
+    finally:
+        codegen.create_library = create_library
+        gc.set_threshold(*thresholds)
+
+
 class _Unfinished(JITCodeLibrary):
-    """Code to link into other code. It never runs by itself, so it has no address and no environment."""
+    """LLVM's intermediate code for a function that Python never calls. It has no address or environment.
+
+    Numba would optimise it and make machine code of it, then again within each caller, and each caller's
+    caller. Here only the kernel at the top does.
+    """
 
     def _optimize_final_module(self) -> None:
         pass
