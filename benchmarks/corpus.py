@@ -1,43 +1,38 @@
-"""Whole corpora through the command line: how time and memory grow, and what a second process gains."""
+"""Whole corpora through the command line. Name any of: growth, jobs, long, dask."""
 
-import argparse
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
 
+from benchmarks.inputs import news_pairs, treebank, write_parses, write_table
 from benchmarks.processes import MEGABYTE, Usage, numforest
-from benchmarks.timing import DATA, SAMPLES, Row, best_times, duration, print_table
-from numforest.formats import split_forests
-from numforest.tables.pairs import read_pairs
+from benchmarks.timing import Row, duration, print_table
+from numforest.alignment.sides import MOST_TOKENS
+
+N_PAIRS = 6000  # A trained model needs about this many before workers pay.
+N_LONG_PAIRS = 64
 
 
 def align(*arguments: object) -> Usage:
     return numforest("align", "--format", "jsonl", *arguments)
 
 
-def write_texts(path: Path, count: int) -> Path:
+def write_texts(folder: Path, count: int) -> Path:
     """Write the paraphrase corpus's pairs over and over, numbered so that no sentence comes twice."""
-    pairs = list(read_pairs(DATA / "msrp" / "msr_paraphrase_train.txt"))
-    with path.open("w", encoding="utf-8") as stream:
-        for n, pair in enumerate(islice(cycle(pairs), count)):
-            stream.write(f"{n} {pair.source}\t{n} {pair.target}\n")
-    return path
+    pairs = enumerate(islice(cycle(news_pairs(count)), count))
+    return write_table(folder / f"{count}.tsv", [(f"{n} {one}", f"{n} {other}") for n, (one, other) in pairs])
 
 
-def write_parses(path: Path, count: int, first: int) -> Path:
-    """Write a sample of Enju's output over and over, from its sentence `first`."""
-    parses = [raw.record[0][1] for raw in split_forests(SAMPLES / "enju-samples" / "tanaka.enju")]
-    with path.open("w", encoding="utf-8") as stream:
-        stream.writelines(parse + "\n" for parse in islice(cycle(parses), first, first + count))
-    return path
-
-
-def growth(folder: Path, model: str, count: int) -> Row:
-    output = folder / "results.jsonl"
-    tiny, small, large = (write_texts(folder / f"{n}.tsv", n) for n in (10, count, 10 * count))
-    _, less, more = (align("--model", model, "--pairs", path, "-o", output) for path in (tiny, small, large))
+def growth(folder: Path) -> Iterator[Row]:
+    """One process does it, so that the peaks differ by the corpus alone."""
+    count, output = N_PAIRS // 4, folder / "results.jsonl"
+    _, less, more = (
+        align("--model", "lexical", "--jobs", 1, "--pairs", write_texts(folder, n), "-o", output)
+        for n in (1, count, 10 * count)
+    )
     memory = more.peak_bytes / less.peak_bytes
     note = (
         f"{10 * count / more.seconds:,.0f} pairs/s, "
@@ -45,31 +40,48 @@ def growth(folder: Path, model: str, count: int) -> Row:
         f"peak {more.peak_bytes / MEGABYTE:.0f} MB against {less.peak_bytes / MEGABYTE:.0f} MB, "
         f"{memory:.2f}× (at most 1.15×: {'met' if memory <= 1.15 else 'MISSED'})"
     )
-    route = f"{10 * count:,} pairs of text, {model}"
-    return Row(route, more.seconds, less.seconds, f"for {count:,}", within=11, note=note)
+    route = f"{10 * count:,} pairs of text, lexical, `--jobs 1`"
+    yield Row(route, more.seconds, less.seconds, f"for {count:,}", within=11, note=note)
 
 
-def two_jobs(folder: Path, model: str, count: int, rounds: int) -> Row:
-    source, target = (write_parses(folder / f"{first}.xml", count, first) for first in (0, 1))
-    arguments = ["--model", model, "--forest-s", source, "--forest-t", target, "-o", folder / "results.jsonl"]
-    two, one = best_times(
-        lambda: align(*arguments, "--jobs", 2),
-        lambda: align(*arguments, "--jobs", 1),
-        rounds=rounds,
-        warm_up=False,
+def jobs(folder: Path) -> Iterator[Row]:
+    texts = "--pairs", write_texts(folder, N_PAIRS)
+    align("--pairs", write_texts(folder, 1))
+    by_itself = align(*texts)
+    for n_jobs in (1, 2):
+        chosen = align(*texts, "--jobs", n_jobs)
+        note = f"{N_PAIRS / by_itself.seconds:,.0f} pairs/s, {by_itself.memory} against {chosen.memory}"
+        route = f"{N_PAIRS:,} pairs of text, default options"
+        yield Row(route, by_itself.seconds, chosen.seconds, f"`--jobs {n_jobs}`", note=note)
+
+    trees = treebank(N_PAIRS + 1, "craft/train")
+    source, target = (
+        write_parses(folder / "s", trees[:-1], "Enju"),
+        write_parses(folder / "t", trees[1:], "Enju"),
     )
-    route = f"{count:,} pairs of Enju parses, {model}, --jobs 2"
-    faster = 1.6 if model == "lexical" else None
-    return Row(route, two, one, "for --jobs 1", faster=faster, note=f"{count / two:,.0f} pairs/s")
+    parses = "--model", "lexical", "--forest-s", source, "--forest-t", target
+    one, two = (align(*parses, "--jobs", n_jobs).seconds for n_jobs in (1, 2))
+    route = f"{N_PAIRS:,} pairs of parses in Enju's XML, lexical, `--jobs 2`"
+    yield Row(route, two, one, "`--jobs 1`", note=f"{N_PAIRS / two:,.0f} pairs/s")
 
 
-def on_dask(folder: Path, model: str, count: int) -> Row:
+def long(folder: Path) -> Iterator[Row]:
+    sides = [" ".join(side).split() for side in zip(*news_pairs(4000), strict=True)]
+    starts = range(0, N_LONG_PAIRS * MOST_TOKENS, MOST_TOKENS)
+    pairs = [tuple(" ".join(words[start : start + MOST_TOKENS]) for words in sides) for start in starts]
+    usage = align("--tokenized", "--pairs", write_table(folder / "long.jsonl", pairs))
+    note = f"{usage.memory} (target: 1,000 MB); the first is written after {duration(usage.silent_seconds)}"
+    yield Row(f"{N_LONG_PAIRS} pairs of {MOST_TOKENS:,} tokens a side", usage.seconds, note=note)
+
+
+def dask(folder: Path) -> Iterator[Row]:
     """The command and the scheduler are one process each, so their time a pair bounds any cluster's rate."""
     from distributed import LocalCluster
 
-    small, large = (write_texts(folder / f"{n}.tsv", n) for n in (500, 500 + count))
+    count = N_PAIRS
+    small, large = (write_texts(folder, n) for n in (500, 500 + count))
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
-        arguments = ["--model", model, "--scheduler", cluster.scheduler_address, "-o", folder / "dask.jsonl"]
+        arguments = ["--model", "lexical", "--scheduler", cluster.scheduler_address]
         start_up = align(*arguments, "--pairs", small)
         began = time.process_time()
         run = align(*arguments, "--pairs", large)
@@ -79,29 +91,17 @@ def on_dask(folder: Path, model: str, count: int) -> Row:
         f"{(500 + count) / run.seconds:,.0f} pairs/s; "
         f"CPU a pair: {duration(command)} in the command, {duration(scheduler)} in the scheduler"
     )
-    return Row(f"{500 + count:,} pairs of text, {model}, two Dask workers", run.seconds, note=note)
+    yield Row(f"{500 + count:,} pairs of text, lexical, two Dask workers", run.seconds, note=note)
 
 
-def main(arguments: list[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default="lexical")
-    parser.add_argument(
-        "--pairs", type=int, help="the smaller corpus (default: 10,000 for lexical, else 2,000)"
-    )
-    parser.add_argument("--only", choices=["growth", "jobs", "dask"])
-    parser.add_argument("--rounds", type=int, default=2, help="of the comparison of --jobs")
-    options = parser.parse_args(arguments or [])
-    count = options.pairs or (10_000 if options.model == "lexical" else 2_000)
-    rows = []
+PARTS = {part.__name__: part for part in (growth, jobs, long, dask)}
+
+
+def main() -> None:
+    names = [name for name in sys.argv[1:] if name in PARTS] or PARTS
     with tempfile.TemporaryDirectory() as folder:
-        if options.only in (None, "growth"):
-            rows.append(growth(Path(folder), options.model, count))
-        if options.only in (None, "jobs"):
-            rows.append(two_jobs(Path(folder), options.model, 3 * count, options.rounds))
-        if options.only in (None, "dask"):
-            rows.append(on_dask(Path(folder), options.model, 2 * count))
-    print_table("Corpora", rows)
+        print_table("Corpora", [row for name in names for row in PARTS[name](Path(folder))])
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

@@ -3,20 +3,20 @@
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import numpy as np
 from numba import njit
 
+from benchmarks.inputs import treebank
 from benchmarks.timing import DATA, SAMPLES, Row, best_times, duration, print_table
-from numforest import Forest, map_forests, read_forests
+from numforest import Forest, map_forests, pairwise_distances, read_forests
 from numforest.mapping import post_process
+from numforest.threads import usable_cores
 
 Pair = tuple[Forest, Forest]
 
-
-def unit_costs(source: Forest, target: Forest) -> np.ndarray:
-    return np.not_equal.outer(np.array(source.labels), np.array(target.labels)).astype(float)
+N_TREES = 1000
 
 
 def adjacency(tree: Forest) -> tuple[list[str], list[list[int]]]:
@@ -27,39 +27,56 @@ def adjacency(tree: Forest) -> tuple[list[str], list[list[int]]]:
 
 
 def against_edist(route: str, pairs: list[Pair], rounds: int) -> Row:
-    """Our time includes building the matrix of costs, as edist compares the labels itself.
+    """Both sides start from trees in their own form, and compare the labels. Only ours gives the links too.
 
-    A Forest caches nothing about mappings, so a repeated call does all the work of a first one.
+    A Forest hashes its labels when it is built. It caches nothing about mappings.
     """
     from edist.uted import uted
 
-    costs = [unit_costs(*pair) for pair in pairs]
     theirs = [(*adjacency(source), *adjacency(target)) for source, target in pairs]
-    times = best_times(
-        lambda: [map_forests(*pair, unit_costs(*pair), 1.0).links for pair in pairs],
-        lambda: [map_forests(*pair, link, 1.0).links for pair, link in zip(pairs, costs, strict=True)],
+    ours, peer = best_times(
+        lambda: [map_forests(source, target).links for source, target in pairs],
         lambda: [uted(*arguments) for arguments in theirs],
         rounds=rounds,
     )
-    nodes = np.mean([tree.n_nodes for pair in pairs for tree in pair])
-    note = f"{len(pairs)} pairs, {nodes:.0f} nodes a tree; {duration(times[1] / len(pairs))} with costs given"
-    return Row(route, times[0] / len(pairs), times[2] / len(pairs), "edist.uted", note=note)
-
-
-def treebank(count: int) -> list[Forest]:
-    trees = (tree for tree in read_forests(DATA / "treebanks" / "craft" / "dev.mrg.gz") if tree.n_nodes)
-    return list(islice(trees, count))
+    note = (
+        f"{len(pairs)} pairs, {np.mean([tree.n_nodes for pair in pairs for tree in pair]):.0f} nodes a tree"
+    )
+    return Row(route, ours / len(pairs), peer / len(pairs), "edist.uted", faster=8, note=note)
 
 
 def trees() -> Iterator[Row]:
+    yield against_edist("wide trees (CRAFT)", list(pairwise(treebank(N_TREES + 1))), rounds=5)
+    yield against_edist("law (MCTB)", list(pairwise(treebank(N_TREES + 1, "mctb/law"))), rounds=3)
     spade = [
         (next(read_forests(path)), next(read_forests(path.with_name("t" + path.name[1:]))))
         for path in sorted((DATA / "spade-sample" / "data").glob("*PAD*/**/s-*.xml"))
     ]
-    yield against_edist("binary trees (SPADE)", spade, rounds=50)
-    enju = list(read_forests(SAMPLES / "enju-samples" / "tanaka.enju"))
-    yield against_edist("short binary trees (Enju)", list(pairwise(enju)), rounds=5)
-    yield against_edist("wide trees (CRAFT)", list(pairwise(treebank(1001))), rounds=5)
+    if spade:
+        yield against_edist("binary trees (SPADE)", spade, rounds=50)
+    if SAMPLES.is_dir():
+        enju = read_forests(SAMPLES / "enju-samples" / "tanaka.enju")
+        yield against_edist("short binary trees (Enju)", list(pairwise(enju)), rounds=5)
+
+
+def all_pairs() -> Iterator[Row]:
+    """edist would take minutes, so its time is scaled up from a random sample of the pairs."""
+    from edist.uted import uted
+
+    forests, n_pairs = treebank(N_TREES), N_TREES * (N_TREES - 1) // 2
+    theirs, rng = list(map(adjacency, forests)), np.random.default_rng(0)
+    sample = [rng.choice(N_TREES, 2, replace=False) for _ in range(5 * N_TREES)]
+    pairwise_distances(forests[:2])
+    one, many, peer = best_times(
+        lambda: pairwise_distances(forests, threads=1),
+        lambda: pairwise_distances(forests),
+        lambda: [uted(*theirs[i], *theirs[j]) for i, j in sample],
+        rounds=2,
+        warm_up=False,
+    )
+    route, note = f"all pairs of {N_TREES:,} CRAFT trees", f"edist's is scaled up from {len(sample):,} pairs"
+    yield Row(f"{route}, one thread", one, peer / len(sample) * n_pairs, "edist.uted", faster=12, note=note)
+    yield Row(f"{route}, {usable_cores()} threads", many, one, "on one")
 
 
 def chart(n_words: int, rng: np.random.Generator) -> Forest:
@@ -165,12 +182,11 @@ def per_pair(route: str, call: Callable[[], object], pairs: list[Pair], note: st
 
 
 def forests() -> Iterator[Row]:
-    rng = np.random.default_rng(0)
-    egret = list(
-        zip(*(read_forests(SAMPLES / "forest-samples" / f"pairs-{side}.egret") for side in "st"), strict=True)
-    )
-    problems = [(*pair, rng.random((pair[0].n_nodes, pair[1].n_nodes)), 0.1, 0.1) for pair in egret]
-    yield per_pair("Egret forests, random costs", lambda: [map_forests(*p) for p in problems], egret)
+    if SAMPLES.is_dir():
+        rng, paths = np.random.default_rng(0), (SAMPLES / "forest-samples" / f"pairs-{s}.egret" for s in "st")
+        egret = list(zip(*map(read_forests, paths), strict=True))
+        problems = [(*pair, rng.random((pair[0].n_nodes, pair[1].n_nodes)), 0.1, 0.1) for pair in egret]
+        yield per_pair("Egret forests, random costs", lambda: [map_forests(*p) for p in problems], egret)
     route = "sparse gains (synthetic), with post-processing"
     yield per_pair(route, *sparse_call(100))
     yield per_pair(route, *sparse_call(45, 45), peak_memory("sparse_call(45, 45)"))
@@ -178,7 +194,7 @@ def forests() -> Iterator[Row]:
 
 def main() -> None:
     charts = (against_min_plus(n_words, dtype) for dtype in ("float32", "float64") for n_words in (25, 40))
-    print_table("Mapping kernel", [*trees(), *charts, *forests()])
+    print_table("Mapping kernel", [*trees(), *all_pairs(), *charts, *forests()])
 
 
 if __name__ == "__main__":

@@ -2,12 +2,12 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 DATA = Path(os.environ.get("DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
-SAMPLES = DATA.parent / "formats"
+SAMPLES = DATA.parent / "formats"  # Parsers' own output. It adds rows where it is present.
 
 
 def best_times(*routes: Callable[[], object], rounds: int = 5, warm_up: bool = True) -> list[float]:
@@ -59,7 +59,15 @@ def duration(seconds: float) -> str:
 
 def print_table(title: str, rows: Iterable[Row]) -> None:
     """Print `rows` as a Markdown table, leaving out the columns that none of them fills."""
-    table = [["route", "ours", "peer", "ratio", "target", "note"], *(row.cells() for row in rows)]
+    _print(title, [["route", "ours", "peer", "ratio", "target", "note"], *(row.cells() for row in rows)])
+
+
+def print_by_size(title: str, sizes: Sequence[int], cells: Mapping[str, Sequence[str]]) -> None:
+    """Print a row for each route, with its `cells` under the `sizes` of input."""
+    _print(title, [["route", *(f"{size:,}" for size in sizes)], *([name, *cells[name]] for name in cells)])
+
+
+def _print(title: str, table: list[list[str]]) -> None:
     columns = [column for column in zip(*table, strict=True) if any(column[1:])]
     widths = [max(map(len, column)) for column in columns]
     lines = [*zip(*columns, strict=True)]
