@@ -77,6 +77,7 @@ def test_of_many_cold_starts_one_compiles_ahead_for_all(fresh_kernel, monkeypatc
 def test_the_script_of_a_first_run_calls_the_kernel_that_marks_it_done(monkeypatch):
     calls, adopt = [], first_run.post.adopt
     monkeypatch.setattr(first_run.post, "adopt", lambda *arguments: calls.append(1) or adopt(*arguments))
+    monkeypatch.setattr(gc, "set_threshold", lambda threshold: None)
     monkeypatch.setattr(first_run, "compile_ahead", lambda kernel, script: exec(script, {}))
     first_run.compile_meanwhile()
     assert calls

@@ -3,16 +3,21 @@
 from numforest.compiled.ahead import compile_ahead
 from numforest.mapping import post
 
-# The mapping takes longest, so it comes first. The lexical model then calls the other kernels that all share.
+# Every model needs these kernels, which are half of a first run's work.
 _SCRIPT = """
-import gc; gc.set_threshold(100_000)
-import numpy, numforest, numforest.mapping
-tree, costs = numforest.Forest.flat(["word"]), numpy.zeros((2, 2), numpy.float32)
-numforest.mapping.post_process(numforest.map_forests(tree, tree, costs), costs, 1.0)
-numforest.Aligner("lexical", threads=1, language="en").align("Bees hum.", "Bees buzz.")
+import gc
+gc.set_threshold(100_000)
+
+import numpy as np
+from numforest.forest import Forest
+from numforest.mapping import map_forests, post_process
+
+tree, costs = Forest.flat(["word"]), np.zeros((2, 2), np.float32)
+post_process(map_forests(tree, tree, costs), costs, 1.0)
+tree.prune(0)
 """
 
 
 def compile_meanwhile() -> None:
-    """On a first run, have another process compile the shared kernels. This returns at once."""
+    """On a first run, have another process compile the mapping. This returns at once."""
     compile_ahead(post.adopt, _SCRIPT)
