@@ -60,11 +60,8 @@ def compare(
         raise click.UsageError("one pipe cannot be two documents")
     corpus: Any = Table((table,), layout) if table else _Files(tuple(files))
     how = pop_run_options(options, corpus)
-    only, by_line, meaning = (
-        options.pop("only"),
-        options.pop("sentences"),
-        options.pop("meaning") is not False,
-    )
+    only, by_line = options.pop("only"), options.pop("sentences")
+    meaning = options.pop("meaning") is not False
     if only and how.format != "text":
         raise click.UsageError("--only narrows the text; JSONL and the page always hold everything")
     aligner = make_aligner(**options)

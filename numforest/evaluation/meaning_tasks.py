@@ -50,12 +50,8 @@ def _contradiction_rows(run: Run, name: str, pairs: Sequence[Sequence[str | list
     alone = _share("% contradicts", [_judge_says(alignment) == "contradicts" for alignment in found[forests]])
     yield run.row("Contradictions", name, alone, forests, system=_JUDGE_ALONE)
     relations = Counter(alignment.relation for alignment in found[forests])
-    more = {
-        "% same": 100 * relations["same"] / len(pairs),
-        "% flagged": 100
-        * sum(any(change.flags for change in pair.changes) for pair in found[forests])
-        / len(pairs),
-    }
+    n_flagged = sum(any(change.flags for change in pair.changes) for pair in found[forests])
+    more = {"% same": 100 * relations["same"] / len(pairs), "% flagged": 100 * n_flagged / len(pairs)}
     score = _share("% contradicts", [alignment.relation == "contradicts" for alignment in found[forests]])
     yield run.row("Contradictions", name, score, forests, more=more)
     for aligner, alignments in found.items():
@@ -65,12 +61,12 @@ def _contradiction_rows(run: Run, name: str, pairs: Sequence[Sequence[str | list
 def _blame_figures(alignments: Sequence[Alignment]) -> dict[str, float]:
     blamed = [change for alignment in alignments for change in alignment.changes if change.blamed]
     single = [(alignment, edit) for alignment in alignments if (edit := _only_edit(alignment))]
+    n_readings = sum(pair.meaning.n_readings for pair in alignments if pair.meaning)
     on_edit = sum(_blames(alignment, *edit) for alignment, edit in single)
     return {
         "blamed changes": len(blamed),
         "only through a phrase link": sum(change.jointly is not None for change in blamed),
-        "readings a pair": sum(pair.meaning.n_readings for pair in alignments if pair.meaning)
-        / len(alignments),
+        "readings a pair": n_readings / len(alignments),
         "pairs with one edit": len(single),
         "% of them blame it": 100 * on_edit / max(len(single), 1),
     }

@@ -44,12 +44,12 @@ class Link(NamedTuple):
 
 
 # The same spans recur in every sentence. Sharing them spares the garbage collector a tenth of a lexical run.
-_shared_span = lru_cache(maxsize=1 << 14)(Span)
+shared_span = lru_cache(maxsize=1 << 14)(Span)
 
 
 def as_spans(pairs: Iterable[Sequence[int]]) -> list[Span]:
     """Turn `(start, end)` pairs into spans."""
-    return list(starmap(_shared_span, pairs))
+    return list(starmap(shared_span, pairs))
 
 
 def shared_start(first: Sequence[object], second: Sequence[object]) -> int:

@@ -9,6 +9,8 @@ from numforest.view.terminal import ALARM, BOLD, DIM, STYLES, paragraph
 from numforest.view.text import pair_lines
 
 _VERDICT_STYLES = {"supported": STYLES["added"], "unsupported": STYLES["reworded"], "contradicted": ALARM}
+_GLOSSES = {"same": "same meaning", "broader": "broader (says less)", "narrower": "narrower (says more)"}
+_NO_EVIDENCE = "not backed: all of it; the sources have nothing on this"
 _LISTED_CHANGES = 4  # Of more changes than these, only those that matter get a line of their own.
 _MOVED_WORDS = 24  # Of a longer passage that only moved, both ends are shown.
 
@@ -52,10 +54,8 @@ def _diff_summary(record: Record) -> str:
         parts["reworded"] += f" ({note})"
     if not (changes := [part for kind, part in parts.items() if counts[kind]]):
         return f"No changes in {_counted(new, 'sentence')}."
-    unrelated = old and new and counts["added"] == new
-    return f"{old:,} → {_counted(new, 'sentence')}: {', '.join(changes)}." + " Nothing corresponds." * bool(
-        unrelated
-    )
+    remark = " Nothing corresponds." if old and new and counts["added"] == new else ""
+    return f"{old:,} → {_counted(new, 'sentence')}: {', '.join(changes)}.{remark}"
 
 
 def _check_summary(record: Record) -> str:
@@ -124,12 +124,7 @@ def _heading(record: Record, group: Record, old: list[int], new: list[int]) -> s
         note = f"renumbered {before} → {after}" if before and after else note
         notes.append(note + " and so on" * (group["kind"] == "copied" and len(new) > 1))
     if group["kind"] == "reworded" and group["relation"]:
-        glosses = {
-            "same": "same meaning",
-            "broader": "broader (says less)",
-            "narrower": "narrower (says more)",
-        }
-        notes.append(glosses.get(group["relation"], group["relation"]))
+        notes.append(_GLOSSES.get(group["relation"], group["relation"]))
     return f"{place}: {', '.join(notes)}"
 
 
@@ -168,14 +163,11 @@ def _claims(record: Record, width: int, colour: bool, only: bool) -> Iterator[li
         marks = [(0, len(heading), f"{BOLD};{_VERDICT_STYLES[verdict]}")]
         lines = paragraph("@ " if verdict == "supported" else "! ", heading, marks, width, colour)
         text = record["text"]["sentences"][number]["text"]
-        lines += paragraph(
-            "  ", text, [(start, end, ALARM) for start, end in claim["unsupported"]], width, colour
-        )
+        unbacked = claim["unsupported"]
+        lines += paragraph("  ", text, [(start, end, ALARM) for start, end in unbacked], width, colour)
         if not claim["evidence"] and verdict != "supported":
-            lines += paragraph(
-                "  ", "not backed: all of it; the sources have nothing on this", [], width, colour
-            )
-        elif phrases := [text[start:end] for start, end in claim["unsupported"]]:
+            lines += paragraph("  ", _NO_EVIDENCE, [], width, colour)
+        elif phrases := [text[start:end] for start, end in unbacked]:
             lines += paragraph("  not backed: ", " · ".join(phrases), [], width, colour)
         for sentence in claim["evidence"]:
             spans = [backing["source"] for backing in claim["backing"] if backing["sentence"] == sentence]

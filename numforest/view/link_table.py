@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from numforest.text.spans import Span
-from numforest.view.records import SIDES, Record, printable
+from numforest.view.records import SIDES, Record, printable, text_of
 from numforest.view.terminal import DIM, STYLES, paint, paragraph, wrap
 
 _LONGEST_PHRASE = 10  # Words; of a longer phrase that only groups other rows, the table shows both ends.
@@ -119,7 +119,7 @@ def _phrase(side: Record, span: Span | None, shorten: bool = False) -> str:
     start, end = span
     if shorten and end - start > _LONGEST_PHRASE:
         return f"{_phrase(side, Span(start, start + 3))} … {_phrase(side, Span(end - 3, end))}"
-    return printable(side["text"][side["offsets"][start][0] : side["offsets"][end - 1][1]])
+    return printable(text_of(side, span))
 
 
 def _depths(rows: list[_Row], limit: int) -> Iterator[int]:

@@ -7,7 +7,7 @@ from typing import Any
 from numforest.formats.document_results import VERDICTS
 from numforest.text.spans import Span
 from numforest.view.page_items import Item, direction_of, document_item
-from numforest.view.records import Record
+from numforest.view.records import Record, characters
 
 
 def check_items(record: Record, prefix: str) -> Iterator[Item]:
@@ -25,9 +25,8 @@ def check_items(record: Record, prefix: str) -> Iterator[Item]:
     yield document_item(record, {"tally": tally, "sources": sources})
 
     source_texts = [sentence["text"] for source in record["sources"] for sentence in source["sentences"]]
-    for number, (claim, sentence) in enumerate(
-        zip(record["claims"], record["text"]["sentences"], strict=True), 1
-    ):
+    claims = zip(record["claims"], record["text"]["sentences"], strict=True)
+    for number, (claim, sentence) in enumerate(claims, 1):
         doubts = list(_doubts(claim, source_texts))
         traits = {"listed", claim["verdict"], *(flag for doubt in doubts for flag in doubt["flags"])}
         if claim["verdict"] != "supported":
@@ -60,9 +59,9 @@ def _doubts(claim: Record, source_texts: list[str]) -> Iterator[dict[str, Any]]:
             continue
         doubt = {"flags": change["flags"]}
         if change["target"]:
-            doubt["claim"] = _characters(alignment["target"], change["target"])
+            doubt["claim"] = characters(alignment["target"], change["target"])
         if change["source"]:
-            start, end = _characters(alignment["source"], change["source"])
+            start, end = characters(alignment["source"], change["source"])
             for number in sorted(claim["evidence"]):  # The alignment's source joins these with spaces.
                 length = len(source_texts[number])
                 if start < length:
@@ -78,9 +77,5 @@ def _is_telling(change: Record, claim: Record) -> bool:
         return True
     if not change["flags"] or change["kind"] not in ("reworded", "added"):
         return False
-    words = _characters(claim["alignment"]["target"], change["target"])
+    words = characters(claim["alignment"]["target"], change["target"])
     return any(words.overlaps(Span(*span)) for span in claim["unsupported"])
-
-
-def _characters(side: Record, words: list[int]) -> Span:
-    return Span(side["offsets"][words[0]][0], side["offsets"][words[1] - 1][1])

@@ -8,6 +8,8 @@ from numforest.view.layout import Tree, lay_out
 from numforest.view.page_items import Item, direction_of, flags_of, present
 from numforest.view.records import SIDES, Record
 
+_REMARKS = ("moved", "flags", "relation", "blamed", "sentences")  # Most changes have none.
+
 
 def pair_item(record: Record) -> Item:
     summary = {
@@ -58,7 +60,8 @@ def pack_alignment(record: Record) -> dict[str, Any]:
 
 def _pack_change(change: Record, band: Band) -> tuple[object, ...]:
     score = change["score"] and round(100 * change["score"])
-    more = present(change, "moved", "flags", "relation", "blamed", "sentences")
+    is_plain = not any(map(change.get, _REMARKS))
+    more = {} if is_plain else present(change, *_REMARKS)
     if band.dashed:
         more["dashed"] = True
     packed = (band.kind, band.source, band.target, score, band.colour)
@@ -66,14 +69,13 @@ def _pack_change(change: Record, band: Band) -> tuple[object, ...]:
 
 
 def _pack_tree(tree: Tree) -> dict[str, Any]:
+    placed = zip(tree.nodes, tree.along, tree.across, tree.widths, strict=True)
     return {
         "words": tree.words,
         "backwards": [word for word, right_to_left in enumerate(tree.right_to_left) if right_to_left],
         "boxes": [sum(pieces, ()) for pieces in tree.boxes],
         "nodes": [
             (node.caption, along, across, width, node.link, *node.children)
-            for node, along, across, width in zip(
-                tree.nodes, tree.along, tree.across, tree.widths, strict=True
-            )
+            for node, along, across, width in placed
         ],
     }

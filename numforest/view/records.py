@@ -1,12 +1,13 @@
 """What every view reads from a record."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from numforest.errors import InputError
 from numforest.forest.brackets import read_tree
-from numforest.text.spans import Span, as_spans
+from numforest.text.spans import Span, shared_span
 
 Record = dict[str, Any]
 
@@ -31,6 +32,16 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: " " if found[0].isspace() else "\ufffd", text)
 
 
+def characters(side: Record, tokens: Sequence[int]) -> Span:
+    """Return the place in a side's text of a span of its tokens."""
+    start, end = tokens
+    return Span(side["offsets"][start][0], side["offsets"][end - 1][1])
+
+
+def text_of(side: Record, tokens: Sequence[int]) -> str:
+    return side["text"][slice(*characters(side, tokens))]
+
+
 def phrases_of(record: Record, side: str) -> dict[Span, Phrase]:
     """Return the phrases of a side's tree, children before parents. A record stores the tree as brackets."""
     n_tokens = len(record[side]["tokens"])
@@ -42,15 +53,20 @@ def phrases_of(record: Record, side: str) -> dict[Span, Phrase]:
         raise InputError(f"the {side} tree of pair {record['id']!r}: {error.problem}") from None
     if len(tokens) != n_tokens:
         raise InputError(f"the {side} tree of pair {record['id']!r} has {len(tokens)} words, not {n_tokens}")
-    spans = as_spans([node[1:] for node in nodes])
     phrases: dict[Span, Phrase] = {}
-    for span, (label, _, _), (_, children, _) in zip(spans, nodes, alternatives, strict=True):
-        if not children:
-            phrases[span] = Phrase(label, len(phrases), 0, [])
-        elif len(children) > 1:
-            below = [phrases[spans[child]] for child in children]
-            height = 1 + max([child.height for child in below])
-            phrases[span] = Phrase(label, len(phrases), height, [child.position for child in below])
-        elif label != "ROOT":
-            phrases[span].label = label
+    of_node: list[Phrase] = []
+    for (label, start, end), (_, children, _) in zip(nodes, alternatives, strict=True):
+        if len(children) == 1:
+            phrase = of_node[children[0]]
+            if label != "ROOT":
+                phrase.label = label
+        else:
+            phrase = Phrase(label, len(phrases), 0, [])
+            phrases[shared_span(start, end)] = phrase
+            for node in children:
+                child = of_node[node]
+                phrase.children.append(child.position)
+                if child.height >= phrase.height:
+                    phrase.height = child.height + 1
+        of_node.append(phrase)
     return phrases

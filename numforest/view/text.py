@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from numforest.text.spans import shared_start, travelling_together
 from numforest.view.link_table import link_table
-from numforest.view.records import SIDES, Record
+from numforest.view.records import SIDES, Record, characters, text_of
 from numforest.view.relations import RELATIONS
 from numforest.view.terminal import ALARM, BOLD, DIM, STYLES, paragraph
 
@@ -48,7 +48,7 @@ def pair_lines(record: Record, width: int, colour: bool, brief: bool = False) ->
 
 def _with_moves_joined(record: Record) -> Iterator[Record]:
     """Show a passage that moved with rewordings inside it as one move, and then those rewordings."""
-    changes, source = record["changes"], record["source"]
+    changes = record["changes"]
     destinations = [change["source"] and change["target"] for change in changes]
     runs = travelling_together(destinations, [change["moved"] for change in changes])
     run_of = {index: run for run in runs if len(run) > 1 for index in run}
@@ -58,7 +58,7 @@ def _with_moves_joined(record: Record) -> Iterator[Record]:
             continue
         if index == run_of[index][0]:
             first, after = change["source"][0], changes[run_of[index][-1]]["source"][1]
-            text = source["text"][source["offsets"][first][0] : source["offsets"][after - 1][1]]
+            text = text_of(record["source"], (first, after))
             yield {"kind": "moved", "source_text": text, "target_text": text, "moved": True, "flags": []}
         if change["kind"] == "reworded" or change["flags"] or change.get("blamed") or "sentences" in change:
             yield change | {"moved": False}
@@ -103,13 +103,12 @@ def _sentences(record: Record, width: int, colour: bool, bracketed: bool) -> lis
 
 def _marks(record: Record, side: str) -> list[tuple[int, int, str]]:
     """Return the characters of each changed phrase of a side, in order, with its style."""
-    offsets, marks = record[side]["offsets"], []
+    marks = []
     for change in record["changes"]:
         if change[side] and (change["kind"] != "copied" or change["flags"]):
-            start, end = change[side]
             style = STYLES.get(change["kind"], STYLES["reworded"])
             emphasis = f"{BOLD};" if change.get("blamed") or change["flags"] else ""
-            marks.append((offsets[start][0], offsets[end - 1][1], emphasis + style))
+            marks.append((*characters(record[side], change[side]), emphasis + style))
     return sorted(marks)
 
 
