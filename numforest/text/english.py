@@ -51,6 +51,8 @@ FOCUS_ADVERBS = _words(
 FUNCTION_WORDS = (
     DETERMINERS | PRONOUNS | PREPOSITIONS | COORDINATORS | CLAUSE_OPENERS | AUXILIARIES | FOCUS_ADVERBS
 )
+# With a capital and before a word in lower case, these open a sentence. Contracts write "You" anywhere.
+SENTENCE_OPENERS = _words("the this these it we they there everyone anyone all each if please")
 # "A married B" says the same as "B married A".
 SYMMETRIC_WORDS = _words(
     "married marries marry met meets meet equals equal resembles borders aka alias said says together well "

@@ -310,7 +310,7 @@ def _moment(atom: _Atom, months: Collection[float | str], day_first: bool) -> li
     span = Span(atom.start, atom.end)
     with suppress(ValueError, OverflowError):
         if atom.kind == "time":
-            time = parser.parse(re.sub(r"(?<=\d)\.(?=\d)", ":", atom.text))
+            time = parser.parse(re.sub(r"(?<=\d)\.(?=\d)", ":", atom.text).replace(".", ""))
             is_definite = not atom.text[-1].isdigit() or time.hour > 12 or atom.text.startswith("0")
             return [Quantity(time.hour + time.minute / 60, CLOCK if is_definite else HALF_CLOCK, span)]
         orders = (False,) if atom.text[:4].isdigit() else (day_first, not day_first)

@@ -30,6 +30,7 @@ number | Quote 12345678901234567 to us. | Quote 12345678901234568 to us.
 - | Twenty-five people came. | 25 people came.
 - | Half of the voters in the U.S. agreed. | 50% of the voters in the United States agreed.
 - | It starts at 3 pm on Jan. 5. | It starts at 15:00 on January 5.
+- | It starts at 3 P.M on Monday. | It starts at 15:00 on Monday.
 - | It ran on 2024-01-05. | It ran on January 5, 2024.
 - | It ran on 3/4/2024. | It ran on 3 April 2024.
 - | The term is 12 months. | The term is one year.

@@ -4,6 +4,7 @@ import pytest
 
 from numforest import InputError
 from numforest.documents.readers import blocks
+from numforest.documents.readers.word import read_word
 from numforest.documents.reading import LONGEST_SENTENCE, read_documents
 from numforest.text.tokens import tokenize
 from tests.documents.files import TERMS, paragraph, run, write_word
@@ -41,6 +42,23 @@ def test_a_running_list_stays_one_sentence_wherever_it_wraps(label):
     text = "We protect all of your many rights in two steps: (1) we claim the work; (2) we offer it."
     text = text.replace(f" {label}", f"\n{label}")
     assert [found for found, _, _ in units(text)] == [text.replace("\n", " ")]
+
+
+@pytest.mark.parametrize(
+    ("end", "start", "n_sentences"),
+    [
+        ("Leeds LS1 4AP", "Everyone may copy this", 2),
+        ("<http://x.eu>", "Everyone may copy this", 2),
+        ("a tale called", "The end is all of this", 1),
+        ("Leeds in 1990", "The Times printed this", 1),
+        ("Leeds, a Work", "You may not copy, this", 1),
+    ],
+)
+def test_a_sentence_may_start_after_a_full_line_with_no_stop(end, start, n_sentences):
+    assert (
+        len(units(f"Bicycle Hire Limited, 4 Mill Lane, {end}\n{start} notice as often as they like."))
+        == n_sentences
+    )
 
 
 def test_a_paragraph_on_each_line_needs_no_blank_lines():
@@ -197,6 +215,17 @@ def test_files_that_unpack_past_the_limit_are_refused(tmp_path, monkeypatch, wri
     for path in packed, write("<p>a" * 10**6, "a.html"):
         with pytest.raises(InputError, match="may hold 1 MB"):
             read_documents(path)
+
+
+def test_a_word_file_with_any_byte_damaged_is_read_or_refused(tmp_path):
+    whole = write_word(tmp_path / "a.docx", paragraph(run(TERMS[0]))).read_bytes()
+    refused = 0
+    for place in range(len(whole)):
+        try:
+            read_word(whole[:place] + b"\xff" + whole[place + 1 :])
+        except InputError:
+            refused += 1
+    assert refused > 100
 
 
 def test_a_word_file_may_not_define_entities(tmp_path):

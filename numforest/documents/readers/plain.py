@@ -6,6 +6,7 @@ from itertools import groupby
 from statistics import median
 
 from numforest.documents.readers.blocks import LABEL, Block, Line
+from numforest.text.english import SENTENCE_OPENERS
 
 # No one wraps text narrower or wider than this.
 _NARROWEST, _WIDEST = 30, 160
@@ -52,7 +53,14 @@ def _ends_block(block: list[Line], following: str, width: float) -> bool:
             _follows(label, inner) for inner in _inner_labels(following)
         )
         return bool(_CLAUSE_END.search(line)) and not is_running
-    return not is_full and not next_word[0].islower()
+    return _opens_sentence(line, following) if is_full else not next_word[0].islower()
+
+
+def _opens_sentence(line: str, following: str) -> bool:
+    """Does a sentence start on the line after one with no full stop, such as an address or a title?"""
+    last, (first, second, *_) = line.split()[-1], [*following.split(maxsplit=2), ""]
+    is_unpunctuated = last[-1] in "/>" or (last[-1].isalnum() and not last.islower())
+    return is_unpunctuated and first.istitle() and first.lower() in SENTENCE_OPENERS and second.islower()
 
 
 def _inner_labels(line: str) -> Iterator[re.Match[str]]:

@@ -22,6 +22,17 @@ _GONE = ("del", "moveFrom")
 _UNSEEN = {*_GONE, "pPr", "rPr", "Fallback"}
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _FIELD_TARGET = re.compile(r'HYPERLINK\s+"([^"]+)"')
+# What zipfile and lxml raise, depending on which bytes are wrong.
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    OSError,
+    RuntimeError,
+    ValueError,
+    etree.XMLSyntaxError,
+)
 
 Element = etree._Element
 
@@ -31,7 +42,9 @@ def read_word(data: bytes) -> list[Block]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as package:
             return _Package(package).blocks()
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, etree.XMLSyntaxError) as error:
+    except InputError:
+        raise
+    except _DAMAGE as error:
         raise InputError(f"this is not a whole Word file ({error}); save it again as .docx") from None
 
 
