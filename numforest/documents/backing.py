@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from numforest.alignment import Alignment
-from numforest.alignment.result import Side
 from numforest.documents.index import Passage
 from numforest.text.spans import Span
 
@@ -46,27 +45,37 @@ def find_backing(
     """List the largest backed phrases. The alignment's source is `passages`, joined by spaces."""
     starts = list(accumulate((len(passage.text) + 1 for passage in passages), initial=0))
     found = []
-    for source, target in _backed_phrases(alignment, unbacked):
-        words = characters(alignment.source, source)
+    for source, target in _backed_phrases(alignment, unbacked, set(starts)):
+        words = alignment.source.characters(source)
         for passage, start in zip(passages, starts, strict=False):
             first, last = max(words.start - start, 0), min(words.end - start, len(passage.text))
             if any(map(str.isalnum, passage.text[first : max(first, last)])):
                 behind = Span(passage.start + first, passage.start + last)
-                found.append(Backing(characters(alignment.target, target), passage.sentence, behind))
+                found.append(Backing(alignment.target.characters(target), passage.sentence, behind))
     return sorted(found)
 
 
-def _backed_phrases(alignment: Alignment, unbacked: Sequence[Span]) -> Iterator[tuple[Span, Span]]:
-    """Yield whole changes where all of one is backed, and else single word links."""
+def _backed_phrases(
+    alignment: Alignment, unbacked: Sequence[Span], starts: set[int]
+) -> Iterator[tuple[Span, Span]]:
+    """Yield whole changes where all of one is backed, and else single word links.
+
+    Neighbouring copies are one phrase, except across the characters where a passage `starts`.
+    """
     settled = {word for run in unbacked for word in run.indices}
-    for change in alignment.changes:
-        if change.source and change.target and settled.isdisjoint(change.target.indices):
-            settled.update(change.target.indices)
-            yield change.source, change.target
+    copies: list[tuple[Span, Span]] = []
+    for kind, source, target, *_ in alignment.changes:
+        if not (source and target and settled.isdisjoint(target.indices)):
+            continue
+        settled.update(target.indices)
+        is_next = copies and (copies[-1][0].end, copies[-1][1].end) == (source.start, target.start)
+        if kind == "reworded":
+            yield source, target
+        elif is_next and alignment.source.offsets[source.start].start not in starts:
+            copies[-1] = copies[-1][0].joined(source), copies[-1][1].joined(target)
+        else:
+            copies.append((source, target))
+    yield from copies
     for (i, j), likeness in zip(alignment.word_links, alignment.word_likeness, strict=True):
         if j not in settled and likeness >= _LEAST_CREDIT:
             yield Span(i, i + 1), Span(j, j + 1)
-
-
-def characters(side: Side, tokens: Span) -> Span:
-    return Span(side.offsets[tokens.start].start, side.offsets[tokens.end - 1].end)

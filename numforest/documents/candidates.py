@@ -4,18 +4,19 @@ An encoded sentence takes 100 kB, so long documents pass through in windows. A w
 old sentences, the new ones that should stand opposite, and any from elsewhere that share their words.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from numforest.alignment import Aligner, Alignment
 from numforest.alignment.preparing import on_threads
+from numforest.documents.copies import Link
 from numforest.documents.document import Document
 from numforest.documents.languages import checked
 from numforest.documents.order import Links, around, as_links, framed, heaviest_chain
 from numforest.documents.words import Lexicon, Postings, terms_of
-from numforest.models import Sentence
+from numforest.models import Scores, Sentence
 
 # A window's sentences, both sides together, and the new ones added at either end.
 WINDOW, MARGIN = 400, 40
@@ -25,9 +26,18 @@ _FAR_OVERLAP = 0.3
 _BEST, _BEST_IN_ORDER = 3, 2
 # A pair is not read if both its sentences have a partner that is this much more alike.
 _SLACK = 0.25
+# Two sentences that are each other's best are likely to be linked if this much of both is covered.
+_LIKELY_COVER = 0.4
 
 # Is told how many more old sentences are done.
 Advance = Callable[[int], object]
+
+
+class Cover(NamedTuple):
+    """How much of one sentence its word links with another cover."""
+
+    credits: np.ndarray  # for each word, its share of the sentence times the likeness of its best link
+    linked: float  # the share of its words that have a link
 
 
 class Cell(NamedTuple):
@@ -38,10 +48,12 @@ class Cell(NamedTuple):
     old_overlap: float  # the share of the old sentence's terms that the new one has
     new_overlap: float
     cosine: float
-    old_credits: np.ndarray  # for each word, its share of the sentence times the likeness of its best link
-    new_credits: np.ndarray
-    old_linked: float  # the share of the old sentence's words that have a link
-    new_linked: float
+    old_cover: Cover
+    new_cover: Cover
+
+    @property
+    def link(self) -> Link:
+        return self.old, self.new
 
 
 class Candidates:
@@ -90,7 +102,7 @@ class Candidates:
             partners = far[(far[:, 0] >= stretch[0]) & (far[:, 0] <= stretch[-1]), 1]
             seen = len(cells)
             yield stretch, np.union1d(columns[max(left - MARGIN, 0) : right + MARGIN], partners)
-            sure = as_links([cell[:2] for cell in cells[seen:] if cell[:2] in self.alignments])
+            sure = as_links([cell.link for cell in cells[seen:] if cell.link in self.alignments])
             sure = sure[heaviest_chain(sure, np.ones(len(sure)))]
             ahead = path[(path[:, 0] >= bottom) & (path[:, 1] >= right)]
             if len(sure) > max(len(stretch) / 4, 3) and bottom < len(rows):
@@ -129,40 +141,34 @@ class Candidates:
 
         def read_pair(place: list[int]) -> Cell:
             r, c = place
-            (pair,) = self._aligner.score_pairs([(old[r], new[c])])
-            scores, link = pair.scores, (int(rows[r]), int(columns[c]))
-            old_shares, new_shares = (
-                w / (w.sum() or 1) for w in (scores.source_weights, scores.target_weights)
-            )
-            old_credits = old_shares * scores.word_likeness.max(axis=1)
-            new_credits = new_shares * scores.word_likeness.max(axis=0)
-            if mutual[r, c] and min(old_credits.sum(), new_credits.sum()) > 0.4:
-                self.alignments[link] = self._aligner.decide(pair)
-            linked = [float(scores.proposed.any(axis=axis).mean()) for axis in (1, 0)]
+            link = int(rows[r]), int(columns[c])
+            covers = self.covers(old[r], new[c], link if mutual[r, c] else None)
             overlaps = old_overlap[r, c], new_overlap[r, c]
             if is_translation:  # Few words are spelled alike, so those that the model links stand in.
-                overlaps = max(overlaps[0], old_credits.sum()), max(overlaps[1], new_credits.sum())
-            return Cell(*link, *overlaps, cosines[r, c], old_credits, new_credits, *linked)
+                overlaps = (
+                    max(overlaps[0], covers[0].credits.sum()),
+                    max(overlaps[1], covers[1].credits.sum()),
+                )
+            return Cell(*link, *overlaps, cosines[r, c], *covers)
 
         with on_threads(self._aligner.threads) as mapper:
             return list(mapper(read_pair, np.argwhere(chosen).tolist()))
 
+    def covers(self, old: Sentence, new: Sentence, likely: Link | None) -> tuple[Cover, Cover]:
+        """Have the model read a pair. One that is `likely` to be linked is aligned while it is at hand."""
+        (pair,) = self._aligner.score_pairs([(old, new)])
+        covers = _source_cover(pair.scores), _source_cover(pair.scores.mirrored())
+        if likely and min(cover.credits.sum() for cover in covers) > _LIKELY_COVER:
+            self.alignments[likely] = self._aligner.decide(pair)
+        return covers
+
     def _prepare(self, rows: np.ndarray, columns: np.ndarray) -> tuple[list[Sentence], list[Sentence]]:
-        old, new = (
-            [document.sentences[number] for number in numbers.tolist()]
-            for document, numbers in zip(self._documents, (rows, columns), strict=True)
-        )
-        self.prepared = {
-            unit.text: self.prepared[unit.text] for unit in old + new if unit.text in self.prepared
-        }
-        texts = {
-            unit.text: checked(unit, document, self._aligner)
-            for document, units in zip(self._documents, (old, new), strict=True)
-            for unit in units
-            if unit.text not in self.prepared
-        }
-        self.prepared.update(zip(texts, self._aligner.prepare(texts.values()), strict=True))
-        return [self.prepared[unit.text] for unit in old], [self.prepared[unit.text] for unit in new]
+        """Encode a window's sentences, and forget the others."""
+        old, new = self._documents
+        wanted = [(old, i) for i in rows.tolist()] + [(new, j) for j in columns.tolist()]
+        self.prepared = prepared_by_text(wanted, self.prepared, self._aligner)
+        sentences = [self.prepared[document.sentences[number].text] for document, number in wanted]
+        return sentences[: len(rows)], sentences[len(rows) :]
 
     def _choose(
         self, rows: np.ndarray, columns: np.ndarray, alike: np.ndarray, mutual: np.ndarray
@@ -183,6 +189,24 @@ class Candidates:
         return (_leading(alike, _BEST) & near) | (
             _leading(ordered, _BEST_IN_ORDER) & in_order & (near_in_order | between)
         )
+
+
+def prepared_by_text(
+    wanted: Sequence[tuple[Document, int]], known: Mapping[str, Sentence], aligner: Aligner
+) -> dict[str, Sentence]:
+    """Return the `wanted` sentences by their texts, encoding at once those that are not `known`."""
+    units = {
+        document.sentences[number].text: (document.sentences[number], document) for document, number in wanted
+    }
+    missing = {text: checked(*unit, aligner) for text, unit in units.items() if text not in known}
+    fresh = dict(zip(missing, aligner.prepare(missing.values()), strict=True))
+    return {text: known[text] for text in units if text in known} | fresh
+
+
+def _source_cover(scores: Scores) -> Cover:
+    shares = scores.source_weights / (scores.source_weights.sum() or 1)
+    has_link = scores.proposed.any(axis=1)
+    return Cover(shares * scores.word_likeness.max(axis=1), np.count_nonzero(has_link) / len(shares))
 
 
 def _free(document: Document, linked: np.ndarray) -> np.ndarray:

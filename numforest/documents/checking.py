@@ -6,16 +6,18 @@ from typing import Any
 
 from numforest.alignment import Aligner, Alignment
 from numforest.alignment.blas import one_blas_thread
+from numforest.alignment.preparing import Checked
 from numforest.changes.flags.difference import Proof
-from numforest.documents.backing import Backing, characters, find_backing, unbacked_words
+from numforest.documents.backing import Backing, find_backing, unbacked_words
 from numforest.documents.candidates import Advance
 from numforest.documents.document import Document, Unit
 from numforest.documents.evidence import propose
-from numforest.documents.fitted import Network, load_networks, shipped_path
+from numforest.documents.fitted import load_networks, shipped_path
 from numforest.documents.index import Index
 from numforest.documents.languages import aligner_for, checked, languages_of
 from numforest.documents.reading import DocumentInput, read_documents
-from numforest.documents.support import Finding, examine
+from numforest.documents.support import Finding, Weights, examine, with_readings
+from numforest.documents.words import terms_of
 from numforest.errors import InputError
 from numforest.formats.document_results import FORMAT
 from numforest.models.judge import CONTRADICTS
@@ -129,15 +131,10 @@ def check(
 def _claims(
     units: Sequence[Unit], document: Document, index: Index, aligner: Aligner, meaning: bool
 ) -> Iterator[Claim]:
-    choose, *weigh = load_networks(shipped_path("checking", aligner.model.fingerprint))
     # Code and link targets are no statements: only a copy backs them.
     asked = {u.text: u for u in units if u.is_prose and u.text.strip() and index.copy_of(u.text) is None}
-    sentences = aligner.prepare([checked(unit, document, aligner) for unit in asked.values()])
-    proposals = {
-        text: found for text, found in zip(asked, propose(sentences, index, aligner), strict=True) if found
-    }
-    findings = dict(
-        zip(proposals, examine(list(proposals.values()), choose, index, aligner, meaning), strict=True)
+    examined = _examined(
+        [checked(unit, document, aligner) for unit in asked.values()], index, aligner, meaning
     )
     for unit in units:
         whole = Span(0, len(unit.text))
@@ -146,18 +143,46 @@ def _claims(
         elif (copy := index.copy_of(unit.text)) is not None:
             backing = Backing(whole, copy, Span(0, len(index.sentences[copy].text)))
             yield Claim(unit.text, "supported", 1.0, [copy], [], [backing])
-        elif unit.text in findings:
-            yield _claim(findings[unit.text], *weigh)
+        elif unit.text in examined:
+            yield examined[unit.text]
         else:
             yield Claim(unit.text, "unsupported", 0.0, [], [whole], [])
 
 
-def _claim(finding: Finding, with_judge: Network, without_judge: Network) -> Claim:
+def _examined(texts: Sequence[Checked], index: Index, aligner: Aligner, meaning: bool) -> dict[str, Claim]:
+    """Return the claims that have any evidence, by their texts.
+
+    A claim whose every word stands in its evidence is linked by spelling, since an encoder could add little.
+    """
+    lexical = Aligner("lexical", threads=1, language=aligner.settings.language)
+    known = [text for text in texts if all(term in index.lexicon.numbers for term in terms_of(text.text))]
+    quoting = [finding for finding in _findings(known, index, lexical) if finding.traits.copied == 1]
+    settled = {finding.claim for finding in quoting}
+    findings = quoting + _findings([text for text in texts if text.text not in settled], index, aligner)
+    if meaning:
+        findings = with_readings(findings, aligner)
+    return {
+        finding.claim: _claim(finding, _weights(lexical if finding.claim in settled else aligner))
+        for finding in findings
+    }
+
+
+def _findings(texts: Sequence[Checked], index: Index, aligner: Aligner) -> list[Finding]:
+    proposals = propose(aligner.prepare(texts), index, aligner)
+    return examine(list(filter(None, proposals)), _weights(aligner).choose, aligner)
+
+
+def _weights(aligner: Aligner) -> Weights:
+    return Weights(*load_networks(shipped_path("checking", aligner.model.fingerprint)))
+
+
+def _claim(finding: Finding, weights: Weights) -> Claim:
     alignment, reading = finding.alignment, finding.reading
-    text, coverage = alignment.target.text, finding.traits[0]
-    support = float((without_judge if reading is None else with_judge)(finding.features[None])[0])
-    if finding.proof:
-        support *= 0.49  # A rule overrules the judge.
+    text, coverage = finding.claim, finding.traits.covered
+    network = weights.without_judge if reading is None else weights.with_judge
+    support = float(network(finding.features[None])[0])
+    if finding.is_overruled:
+        support *= 0.49  # which keeps the order among such claims
     support = round(support, 4)
     if support < 0.5 and coverage < _RELEVANT:
         return Claim(text, "unsupported", support, [], [Span(0, len(text))], [])
@@ -173,7 +198,7 @@ def _claim(finding: Finding, with_judge: Network, without_judge: Network) -> Cla
         verdict,
         support,
         list(dict.fromkeys(passage.sentence for passage in finding.evidence)),
-        [characters(alignment.target, run) for run in unbacked],
+        list(map(alignment.target.characters, unbacked)),
         find_backing(alignment, sorted(finding.evidence), unbacked),
         alignment,
     )

@@ -8,11 +8,13 @@ import numpy as np
 
 from numforest.alignment import Aligner, Alignment
 from numforest.alignment.blas import one_blas_thread
-from numforest.documents.candidates import Advance
+from numforest.alignment.preparing import Checked
+from numforest.documents.candidates import Advance, Candidates, prepared_by_text
 from numforest.documents.document import Document
+from numforest.documents.joining import joined
 from numforest.documents.languages import aligner_for, languages_of
 from numforest.documents.order import as_links, heaviest_chain
-from numforest.documents.pairing import Pairing, pair_sentences
+from numforest.documents.pairing import pair_sentences
 from numforest.documents.reading import DocumentInput, read_documents
 from numforest.errors import InputError
 from numforest.formats.document_results import FORMAT
@@ -121,7 +123,7 @@ def diff(
     aligner = aligner_for(aligner, source.language, target.language)
     pairing = pair_sentences(source, target, aligner, advance)
     linked = [_linked(source, target, *sides, meaning) for sides in pairing.groups]
-    linked = list(_aligned(linked, source, target, pairing, aligner, meaning))
+    linked = list(_aligned(linked, source, target, pairing.candidates, aligner, meaning))
     groups = _in_order(_with_moves(linked, target), len(source.sentences), len(target.sentences))
     return Diff(source, target, groups, pairing.links, meaning)
 
@@ -129,9 +131,8 @@ def diff(
 def _linked(source: Document, target: Document, old: list[int], new: list[int], meaning: bool) -> Group:
     before, after = [source.sentences[i] for i in old], [target.sentences[j] for j in new]
     is_code = before[0].block == after[0].block == "code"
-    is_same = [word for unit in before for word in unit.words] == [
-        word for unit in after for word in unit.words
-    ]
+    old_words, new_words = ([word for unit in units for word in unit.words] for units in (before, after))
+    is_same = old_words == new_words
     texts = source.joined(old), target.joined(new)
     is_copy = texts[0] == texts[1] if is_code else is_same or texts[0].split() == texts[1].split()
     labels = before[0].label, after[0].label
@@ -151,35 +152,43 @@ def _aligned(
     groups: Sequence[Group],
     source: Document,
     target: Document,
-    pairing: Pairing,
+    candidates: Candidates,
     aligner: Aligner,
     meaning: bool,
 ) -> Iterator[Group]:
     """Yield the groups, in any order, the reworded ones with their alignments and relations."""
     yield from (group for group in groups if group.kind == "copied")
     reworded = [group for group in groups if group.kind == "reworded"]
-    done, prepared = pairing.candidates.alignments, pairing.candidates.prepared
     for start in range(0, len(reworded), _AT_ONCE):
         batch = reworded[start : start + _AT_ONCE]
-        found = [done.get((*group.source, *group.target)) for group in batch]
-        sides = [
-            [prepared.get(text, text) for text in (source.joined(group.source), target.joined(group.target))]
-            for group, alignment in zip(batch, found, strict=True)
-            if alignment is None
-        ]
-        fresh = iter(aligner.align_batch(sides))
-        alignments = [alignment or next(fresh) for alignment in found]
+        alignments = _alignments(batch, source, target, candidates, aligner)
         for group, alignment in zip(batch, alignments, strict=True):
             if alignment.status == "error":
-                raise InputError(
-                    str(alignment.message), target.name or None, target.sentences[group.target[0]].place
-                )
+                place = target.sentences[group.target[0]].place
+                raise InputError(str(alignment.message), target.name or None, place)
             alignment.id = f"{group.source[0]}:{group.target[0]}"
         prose = [k for k, group in enumerate(batch) if meaning and group.is_prose]
         for k, judged in zip(prose, aligner.add_meaning([alignments[k] for k in prose]), strict=True):
             alignments[k] = judged
         for group, alignment in zip(batch, alignments, strict=True):
             yield replace(group, alignment=alignment, relation=alignment.relation)
+
+
+def _alignments(
+    groups: Sequence[Group], source: Document, target: Document, candidates: Candidates, aligner: Aligner
+) -> list[Alignment]:
+    """Align the groups, with as much as can be reused of the work that paired their sentences."""
+    done = [candidates.alignments.get((*group.source, *group.target)) for group in groups]
+    left = [group for group, alignment in zip(groups, done, strict=True) if alignment is None]
+    wanted = [(source, i) for group in left for i in group.source]
+    wanted += [(target, j) for group in left for j in group.target]
+    prepared = prepared_by_text(wanted, candidates.prepared, aligner)
+
+    def side(document: Document, numbers: list[int]) -> Checked:
+        return joined([prepared[document.sentences[number].text] for number in numbers], aligner.model)
+
+    fresh = iter(aligner.align_batch([(side(source, g.source), side(target, g.target)) for g in left]))
+    return [alignment or next(fresh) for alignment in done]
 
 
 def _with_moves(groups: list[Group], target: Document) -> list[Group]:

@@ -12,7 +12,7 @@ Link = tuple[int, int]
 Free = tuple[list[bool], list[bool]]  # for each sentence of either side, whether it has no link yet
 
 
-def key_of(unit: Unit) -> str:
+def _key_of(unit: Unit) -> str:
     """Return what two copies share. In code, indentation counts."""
     return unit.text if unit.block == "code" else " ".join(unit.text.split())
 
@@ -22,7 +22,7 @@ class Copies:
 
     def __init__(self, old: Sequence[Unit], new: Sequence[Unit]):
         self._units = old, new
-        self._old, self._new = list(map(key_of, old)), list(map(key_of, new))
+        self._old, self._new = list(map(_key_of, old)), list(map(_key_of, new))
         self._places: dict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
         for side, keys in enumerate((self._old, self._new)):
             for number, key in enumerate(keys):

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+NOT_PROSE = ("code", "link")  # Such blocks are compared by lines, and never judged.
+
 
 class Unit(NamedTuple):
     """A sentence, or what stands in for one."""
@@ -16,7 +18,7 @@ class Unit(NamedTuple):
 
     @property
     def is_prose(self) -> bool:
-        return self.block not in ("code", "link")
+        return self.block not in NOT_PROSE
 
     @property
     def words(self) -> list[str]:

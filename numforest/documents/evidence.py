@@ -12,7 +12,7 @@ import numpy as np
 
 from numforest.alignment import Aligner
 from numforest.alignment.assembly import ScoredPair
-from numforest.documents.index import Index
+from numforest.documents.index import Index, Passage
 from numforest.documents.words import terms_of
 from numforest.models import Sentence
 
@@ -28,79 +28,80 @@ _TRANSLATED_LIKENESS = 0.7
 class Proposal(NamedTuple):
     """The passages that the model has read against a claim, in the order of their turns."""
 
-    passages: list[int]
-    pairs: list[ScoredPair]
+    passages: list[Passage]
+    pairs: list[ScoredPair]  # from each passage to the claim
     credits: np.ndarray  # [passages, the claim's words]: a word's share of the claim, times its best likeness
     features: np.ndarray  # [passages, features]
+
+    @property
+    def claim(self) -> Sentence:
+        return self.pairs[0].target
 
 
 def propose(claims: Sequence[Sentence], index: Index, aligner: Aligner) -> list[Proposal | None]:
     """A claim gets None if the sources have nothing to propose."""
     shortlists = [_shortlist(claim, index, aligner) for claim in claims]
-    index.prepared(
-        [number for numbers in shortlists for number in numbers], aligner
-    )  # at once, on all threads
-    return [
-        _read(claim, numbers, index, aligner) if numbers else None
-        for claim, numbers in zip(claims, shortlists, strict=True)
-    ]
-
-
-def _overlaps(claim: Sentence, numbers: list[int], index: Index) -> np.ndarray:
-    """Return [passages, the claim's terms]: a term's share of the claim where the passage has it, else 0."""
-    terms = terms_of(claim.text)
-    weights = index.lexicon.weigh(terms)
-    theirs = [set(terms_of(index.passages[number].text)) for number in numbers]
-    held = np.array([[term in own for term in terms] for own in theirs]).reshape(len(numbers), len(terms))
-    return held * weights / (weights.sum() or 1)
+    wanted = list({number: None for numbers in shortlists for number in numbers})
+    sentences = dict(zip(wanted, index.prepared(wanted, aligner), strict=True))
+    proposals: list[Proposal | None] = []
+    for claim, numbers in zip(claims, shortlists, strict=True):
+        pairs = aligner.score_pairs([(sentences[number], claim) for number in numbers])
+        proposals.append(_proposal(numbers, pairs, index) if numbers else None)
+    return proposals
 
 
 def _shortlist(claim: Sentence, index: Index, aligner: Aligner) -> list[int]:
-    considered = index.by_words(terms_of(claim.text), _CONSIDERED)
-    turns, gains = _take_turns(_overlaps(claim, considered, index))
-    numbers = [considered[turn] for turn, gain in zip(turns, gains, strict=True) if gain >= _LEAST_GAIN]
+    terms = terms_of(claim.text)
+    considered = index.by_words(terms, _CONSIDERED)
+    turns, gains = _take_turns(index.overlaps(terms, considered), _LEAST_GAIN)
+    numbers = [considered[turn] for turn in turns]
     # The less one passage covers, the more of the others are worth reading.
-    numbers += considered[: math.ceil(_MOST_READ * (0.9 - gains[0])) if considered and gains[0] < 0.9 else 0]
-    if gains.sum() < _POOR_COVER:
+    lacking = max(0.9 - max(gains, default=0), 0)
+    numbers += considered[: math.ceil(_MOST_READ * lacking)]
+    if sum(gains) < _POOR_COVER:
         numbers += index.by_vector(claim, _MOST_READ // 2, aligner)
     return list(dict.fromkeys(numbers))
 
 
-def _read(claim: Sentence, numbers: list[int], index: Index, aligner: Aligner) -> Proposal:
-    sentences = index.prepared(numbers, aligner)
-    pairs = aligner.score_pairs([(sentence, claim) for sentence in sentences])
-    shares = pairs[0].scores.target_weights / (pairs[0].scores.target_weights.sum() or 1)
-    full = 1 if claim.language == index.language else _TRANSLATED_LIKENESS
-    credits = shares * (np.array([pair.scores.word_likeness.max(axis=0) for pair in pairs]) / full).clip(
-        max=1
-    )
-    shared = _overlaps(claim, numbers, index)
+def _proposal(numbers: list[int], pairs: list[ScoredPair], index: Index) -> Proposal:
+    claim, weights = pairs[0].target, pairs[0].scores.target_weights
+    likeness = np.array([pair.scores.word_likeness.max(axis=0) for pair in pairs])
+    if claim.language != index.language:
+        likeness /= _TRANSLATED_LIKENESS
+    credits = weights / (weights.sum() or 1) * likeness.clip(max=1)
+    shared = index.overlaps(terms_of(claim.text), numbers)
     turns, _ = _take_turns(np.hstack([credits, shared]))
     numbers, pairs = [numbers[turn] for turn in turns], [pairs[turn] for turn in turns]
-    features = _features(np.array(numbers), pairs, credits[turns], shared[turns], aligner)
-    return Proposal(numbers, pairs, credits[turns], features)
+    features = _features(np.array(numbers), pairs, credits[turns], shared[turns])
+    return Proposal([index.passages[number] for number in numbers], pairs, credits[turns], features)
 
 
-def _take_turns(credits: np.ndarray) -> tuple[list[int], np.ndarray]:
-    """Order the rows so that each adds as much as it can to the columns' maxima. Return their gains too."""
+def _take_turns(credits: np.ndarray, least_gain: float = 0) -> tuple[list[int], list[float]]:
+    """Order the rows so that each adds as much as it can to the columns' maxima. Return their gains too.
+
+    The turns end before the first row that gains less than `least_gain`.
+    """
     covered, totals = np.zeros(credits.shape[1]), credits.sum(axis=1)
     turns: list[int] = []
     gains = []
     for _ in credits:
-        gain = (credits - covered).clip(0).sum(axis=1)
+        gain = np.maximum(credits - covered, 0).sum(axis=1)
         gain[turns] = -1
-        turns.append(int((gain + 1e-3 * totals).argmax()))
-        gains.append(gain[turns[-1]])
-        covered = np.maximum(covered, credits[turns[-1]])
-    return turns, np.array(gains)
+        turn = int((gain + 1e-3 * totals).argmax())
+        if gain[turn] < least_gain:
+            break
+        turns.append(turn)
+        gains.append(float(gain[turn]))
+        covered = np.maximum(covered, credits[turn])
+    return turns, gains
 
 
 def _features(
-    numbers: np.ndarray, pairs: list[ScoredPair], credits: np.ndarray, shared: np.ndarray, aligner: Aligner
+    numbers: np.ndarray, pairs: list[ScoredPair], credits: np.ndarray, shared: np.ndarray
 ) -> np.ndarray:
-    count = len(numbers)
-    vectors = [(aligner.model.vector(pair.source), aligner.model.vector(pair.target)) for pair in pairs]
-    cosines = np.array([0 if left is None or right is None else left @ right for left, right in vectors])
+    count, model = len(numbers), pairs[0].model
+    claim, *vectors = map(model.vector, [pairs[0].target, *(pair.source for pair in pairs)])
+    cosines = np.array([0 if claim is None or vector is None else claim @ vector for vector in vectors])
     columns = [cosines, cosines - cosines.max()]
     for table in credits, shared:
         reached = np.maximum.accumulate(table).sum(axis=1)

@@ -17,20 +17,16 @@ class Table:
     """The candidate cells of the table of old by new sentences. `anchors` are the links already known."""
 
     def __init__(self, cells: Sequence[Cell], anchors: Links, n_old: int, n_new: int):
-        cells = list({cell[:2]: cell for cell in cells}.values())  # Windows overlap.
-        self.links, self._anchors, self._sizes = (
-            as_links([cell[:2] for cell in cells]),
-            anchors,
-            (n_old, n_new),
-        )
-        credits = [cell.old_credits for cell in cells], [cell.new_credits for cell in cells]
+        cells = list({cell.link: cell for cell in cells}.values())  # Windows overlap.
+        self.links = as_links([cell.link for cell in cells])
+        self._anchors, self._sizes = anchors, (n_old, n_new)
+        covers = [cell.old_cover for cell in cells], [cell.new_cover for cell in cells]
+        credits = [[cover.credits for cover in side] for side in covers]
+        linked = np.array([[cover.linked for cover in side] for side in covers])
         covered = np.array([[words.sum() for words in side] for side in credits])
         lengths = np.log([[len(words) for words in side] for side in credits])
-        old_overlap, new_overlap, cosine, *linked = np.array(
-            [
-                (cell.old_overlap, cell.new_overlap, cell.cosine, cell.old_linked, cell.new_linked)
-                for cell in cells
-            ]
+        old_overlap, new_overlap, cosine = np.array(
+            [(cell.old_overlap, cell.new_overlap, cell.cosine) for cell in cells]
         ).T
         overlap, coverage = np.sqrt(old_overlap * new_overlap), covered.mean(axis=0)
         strength = (overlap + cosine + 2 * coverage) / 4

@@ -1,5 +1,6 @@
 """The small networks that pair sentences and weigh evidence, and their file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -32,7 +33,7 @@ class _Stored:
     networks: list[list[list[str]]]  # each row of each layer, as numbers between spaces
 
 
-def save_networks(path: FilePath, model: str, networks: list[Network]) -> None:
+def save_networks(path: FilePath, model: str, networks: Sequence[Network]) -> None:
     rounded = [[list(map(_written, layer)) for layer in network.layers] for network in networks]
     write_versioned(path, _Stored(model, rounded), FORMAT)
 
@@ -50,6 +51,7 @@ def load_networks(path: Path) -> list[Network]:
     ]
 
 
+@cache
 def shipped_path(task: str, fingerprint: str) -> Path:
     """Return the file for "pairing" or "checking". That of `multilingual` serves any other encoder too."""
     family = fingerprint.partition("@")[0]

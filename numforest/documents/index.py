@@ -47,9 +47,8 @@ class Index:
 
     def __init__(self, *documents: DocumentInput, aligner: Aligner | None = None):
         self.aligner = aligner or Aligner()
-        self.documents = read_documents(
-            *documents, languages=[languages_of(self.aligner)[0]] * len(documents)
-        )
+        language, _ = languages_of(self.aligner)
+        self.documents = read_documents(*documents, languages=[language] * len(documents))
         self.sentences = [unit for document in self.documents for unit in document.sentences]
         self.language = max(self.documents, key=lambda d: len(d.sentences)).language if documents else "en"
         self._numbers = {
@@ -62,7 +61,8 @@ class Index:
         ]
         terms = [terms_of(passage.text) for passage in self.passages]
         self.lexicon = Lexicon(terms)
-        self._postings = Postings(self.lexicon, self.lexicon.bags(terms), np.arange(len(terms)))
+        self._bags = self.lexicon.bags(terms)
+        self._postings = Postings(self.lexicon, self._bags, np.arange(len(terms)))
         self._vectors: dict[str, np.ndarray] = {}  # by the model's fingerprint
         self._prepared: dict[tuple[str, int], Sentence] = {}  # by the aligner's signature, and the passage
 
@@ -104,6 +104,12 @@ class Index:
         """Return up to `k` passages that share most with `terms`, best first."""
         (best,) = self._postings.best(self.lexicon.bags([terms]), np.zeros(1, np.int64), k)
         return best[best >= 0].tolist()
+
+    def overlaps(self, terms: list[str], numbers: list[int]) -> np.ndarray:
+        """Return [passages, terms]: a term's share of them all where the passage has it, and else 0."""
+        weights, wanted = self.lexicon.weigh(terms), list(map(self.lexicon.numbers.get, terms))
+        held = [[term in theirs for term in wanted] for theirs in map(self._bags.of, numbers)]
+        return np.reshape(held, (len(numbers), len(terms))) * weights / (weights.sum() or 1)
 
     def by_vector(self, sentence: Sentence, k: int, aligner: Aligner) -> list[int]:
         """Return the `k` passages nearest to `sentence`, best first, or none if the model has no vectors."""
@@ -152,11 +158,10 @@ class Index:
             with open(path, "rb") as stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as arrays:
                 contents = json.loads(arrays["contents"].tobytes())
                 found = contents["format"]
-                documents = (
-                    [_document(**stored) for stored in contents["documents"]] if found == FORMAT else []
-                )
-                models = contents["models"] if found == FORMAT else []
-                vectors = {model: arrays[f"arr_{k}"].astype(np.float32) for k, model in enumerate(models)}
+                if found == FORMAT:
+                    documents = [_document(**stored) for stored in contents["documents"]]
+                    models = enumerate(contents["models"])
+                    vectors = {model: arrays[f"arr_{k}"].astype(np.float32) for k, model in models}
         except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
             raise InputError("expected an index that `Index.save` wrote", path) from None
         if found != FORMAT:

@@ -14,7 +14,7 @@ def languages_of(aligner: Aligner) -> tuple[str | None, str | None]:
 
 def aligner_for(aligner: Aligner, source: str, target: str) -> Aligner:
     """Return the aligner for documents in these languages. It does not judge."""
-    return aligner.for_languages(source, target).with_settings(meaning=False)
+    return aligner.with_settings(language=f"{source},{target}", meaning=False)
 
 
 def checked(unit: Unit, document: Document, aligner: Aligner) -> Text | Sentence:

@@ -39,7 +39,7 @@ def pair_sentences(old: Document, new: Document, aligner: Aligner, advance: Adva
         networks = load_networks(shipped_path("pairing", aligner.model.fingerprint))
         probabilities = link_probabilities(table, networks)
         likely = [k for k in np.argsort(-probabilities, kind="stable") if probabilities[k] > _LIKELY]
-        sizes = {cell[:2]: (len(cell.old_credits), len(cell.new_credits)) for cell in cells}
+        sizes = {cell.link: (len(cell.old_cover.credits), len(cell.new_cover.credits)) for cell in cells}
         links = _within_limit([(i, j) for i, j in table.links[likely].tolist()], sizes)
     # Which of several copies is linked depends on its neighbours, and more of those are known now.
     links = copies.given(links)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from numforest.documents.document import Document, Unit
+from numforest.documents.document import NOT_PROSE, Document, Unit
 from numforest.documents.readers.blocks import LABEL, Block, Line, check_size
 from numforest.documents.readers.markup import read_html, read_markdown
 from numforest.documents.readers.plain import read_plain
@@ -111,11 +111,11 @@ def _draft_of_text(name: str, text: str, by_line: bool) -> _Draft:
 
 
 def _document(draft: _Draft, unwrapper: Unwrapper, language: str | None) -> Document:
-    prose = (block for block in draft.blocks if block.kind not in ("code", "link"))
+    prose = (block for block in draft.blocks if block.kind not in NOT_PROSE)
     language = language or identify(" ".join(line.text for block in prose for line in block.lines))
     units: list[Unit] = []
     for paragraph, block in enumerate(draft.blocks):
-        if draft.is_split or block.kind in ("code", "link"):
+        if draft.is_split or block.kind in NOT_PROSE:
             for text, place in block.lines:
                 parts = [(0, text)] if draft.is_split else parts_of(text.rstrip(), language)
                 units += (Unit(part, place, paragraph, block.kind) for _, part in parts)

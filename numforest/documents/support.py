@@ -1,5 +1,6 @@
-"""How far its evidence supports a claim: by the judge, by the word links, and by the rules for facts."""
+"""How far its evidence supports a claim: by the word links, by the rules for facts, and by the judge."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,12 +12,12 @@ from numforest.alignment.preparing import on_threads
 from numforest.changes.flags import find_differences
 from numforest.changes.flags.difference import Difference, Proof
 from numforest.changes.meaning import can_judge
-from numforest.documents.backing import characters
 from numforest.documents.evidence import Proposal
 from numforest.documents.fitted import Network
-from numforest.documents.index import Index, Passage
+from numforest.documents.index import Passage
+from numforest.documents.joining import joined
 from numforest.models import Sentence
-from numforest.models.judge import ENTAILS
+from numforest.models.judge import CONTRADICTS, ENTAILS, Judge
 from numforest.text.spans import Span
 
 _LIKELY = 0.33  # A proposed passage is evidence from this probability on.
@@ -25,118 +26,140 @@ _LEAST_GAIN, _LEAST_COVER = 0.04, 0.4
 _MOST_TOKENS = 400  # of a claim's evidence together
 # The judge reads this many of the best passages, evidence or not, since they say who "he" is.
 _CONTEXT = 5
+_QUOTED = 0.8  # A claim with this share of its runs of words in the evidence is nearly one quotation.
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _SPACED_NUMBER = re.compile(r"\d+(?:[.,]? \d+)+")
+
+
+class Weights(NamedTuple):
+    """The networks of `check`, in the order of their file."""
+
+    choose: Network  # from a `Proposal`'s features to the chance that a passage is evidence
+    with_judge: Network  # from a `Finding`'s features to the support
+    without_judge: Network
+
+
+class Traits(NamedTuple):
+    """What the words show of a claim. All but the last are shares of it."""
+
+    covered: float  # by the evidence's word links
+    covered_by_one: float  # by those of the passage that covers most
+    copied: float  # of its words, by those that the evidence has too
+    copied_in_runs: float  # of its runs of three words
+    has_other_name: bool
 
 
 class Finding(NamedTuple):
     """A claim's evidence, and all that was read from it."""
 
     evidence: list[Passage]  # best first
+    others: list[Passage]  # that the model has read, best first
     alignment: Alignment  # from the evidence, in its order, to the claim
     flagged: list[Span]  # the claim's tokens that state a fact otherwise than the evidence
     doubtful: list[Span]  # those that the best passage lacks or words otherwise
     proof: Proof  # the most that a rule has established against the claim
-    traits: list[float]  # what the words show; first the share of the claim that the evidence covers
-    reading: np.ndarray | None  # the judge's
+    traits: Traits
+    reading: np.ndarray | None = None  # the judge's
+
+    @property
+    def claim(self) -> str:
+        return self.alignment.target.text
+
+    @property
+    def is_overruled(self) -> bool:
+        """Whether a rule speaks against it, or it quotes words that their context denies."""
+        is_denied = self.reading is not None and self.reading[CONTRADICTS] > self.reading[ENTAILS]
+        return bool(self.proof or (is_denied and self.traits.copied_in_runs > _QUOTED))
 
     @property
     def features(self) -> np.ndarray:
+        traits = self.traits
+        by_words = [
+            traits.covered,
+            max(0, traits.covered_by_one - 0.7),  # One sentence says nearly all of it.
+            max(0, traits.copied_in_runs - _QUOTED),
+            (traits.copied - traits.copied_in_runs) * (traits.copied_in_runs > 0.4),  # It is pieced together.
+        ]
         if self.reading is None:
-            return np.array(self.traits)
-        follows = float(self.reading[ENTAILS])
-        return np.array([*self.traits, np.log((follows + 1e-3) / (1.001 - follows))])
+            return np.array([*by_words, traits.has_other_name])
+        return np.array([*by_words, *(_log_odds(self.reading[label]) for label in (ENTAILS, CONTRADICTS))])
+
+
+def _log_odds(probability: float) -> float:
+    return math.log((probability + 1e-3) / (1.001 - probability))
 
 
 class _Choice(NamedTuple):
-    claim: Sentence
-    evidence: list[Passage]
-    others: list[Passage]  # that were read, best first
-    credits: np.ndarray  # a row for each passage of the evidence, as in a `Proposal`
+    proposal: Proposal
+    evidence: list[int]  # the proposal's turns, best first
+    others: list[int]
     with_best: Alignment  # from the best passage to the claim
 
+    @property
+    def sentences(self) -> list[Sentence]:
+        """The evidence, in the order of the sources."""
+        turns = sorted(self.evidence, key=self.proposal.passages.__getitem__)
+        return [self.proposal.pairs[turn].source for turn in turns]
 
-def examine(
-    proposals: Sequence[Proposal], choose: Network, index: Index, aligner: Aligner, meaning: bool
-) -> list[Finding]:
+
+def examine(proposals: Sequence[Proposal], choose: Network, aligner: Aligner) -> list[Finding]:
     """Choose each claim's evidence, then align it with that alone, so no word elsewhere can hide an error."""
-    choices = [_choose(proposal, choose, index, aligner) for proposal in proposals]
-    several = [(_joined(choice.evidence), choice.claim) for choice in choices if len(choice.evidence) > 1]
-    joined = map(aligner.decide, aligner.score_pairs(several))
-    findings = [_finding(c, next(joined) if len(c.evidence) > 1 else c.with_best) for c in choices]
-    readings = {}
-    for number, choice in enumerate(choices):
-        if meaning and can_judge(choice.with_best):
-            most = max(len(choice.evidence), _CONTEXT)
-            premises = (_joined([*choice.evidence, *choice.others][:kept]) for kept in range(most, 0, -1))
-            if premise := next(
-                (text for text in premises if aligner.judge.fits(text, choice.claim.text)), None
-            ):
-                readings[number] = premise, choice.claim.text
-    with on_threads(aligner.threads) as mapper:
-        scores = aligner.judge.read(list(readings.values()), mapper) if readings else np.empty((0, 3))
-    for number, reading in zip(readings, scores, strict=True):
-        findings[number] = findings[number]._replace(reading=reading)
-    return findings
+    choices = [_choose(proposal, choose(proposal.features), aligner) for proposal in proposals]
+    several = [
+        (joined(choice.sentences, aligner.model), choice.proposal.claim)
+        for choice in choices
+        if len(choice.evidence) > 1
+    ]
+    alignments = map(aligner.decide, aligner.score_pairs(several))
+    return [_finding(c, next(alignments) if len(c.evidence) > 1 else c.with_best) for c in choices]
 
 
-def _choose(proposal: Proposal, network: Network, index: Index, aligner: Aligner) -> _Choice:
-    probabilities = network(proposal.features)
-    best = proposal.pairs[probabilities.argmax()]
-    with_best = aligner.decide(best)
-    turns, n_chosen = _ranked(proposal, probabilities, with_best)
-    passages = [index.passages[proposal.passages[turn]] for turn in turns]
-    credits = proposal.credits[turns[:n_chosen]]
-    return _Choice(best.target, passages[:n_chosen], passages[n_chosen:], credits, with_best)
-
-
-def _ranked(proposal: Proposal, probabilities: np.ndarray, with_best: Alignment) -> tuple[list[int], int]:
-    """Return the passages' turns, the evidence first, and how many are evidence. The best always is."""
+def _choose(proposal: Proposal, probabilities: np.ndarray, aligner: Aligner) -> _Choice:
+    """The best passage is always evidence."""
     best, *others = np.argsort(-probabilities, kind="stable").tolist()
+    with_best = aligner.decide(proposal.pairs[best])
     covered = proposal.credits[best].copy()
     # Where the best has another name or number, a passage gains nothing by merely holding the claim's.
     for change in with_best.changes:
         if change.source and change.target and change.flags:
             covered[change.target.start : change.target.end] = 1
-    chosen, n_tokens = [best], len(proposal.pairs[best].source.tokens)
+    chosen, n_tokens = [best], len(with_best.source.tokens)
     for turn in others:
         credits, size = proposal.credits[turn], len(proposal.pairs[turn].source.tokens)
         adds = (credits - covered).clip(0).sum() >= _LEAST_GAIN or credits[covered < 1].sum() >= _LEAST_COVER
         if adds and probabilities[turn] >= _LIKELY and n_tokens + size <= _MOST_TOKENS:
             chosen.append(turn)
             covered, n_tokens = np.maximum(covered, credits), n_tokens + size
-    return chosen + [turn for turn in others if turn not in chosen], len(chosen)
-
-
-def _joined(passages: Sequence[Passage]) -> str:
-    return " ".join(passage.text for passage in sorted(passages))
+    return _Choice(proposal, chosen, [turn for turn in others if turn not in chosen], with_best)
 
 
 def _finding(choice: _Choice, alignment: Alignment) -> Finding:
-    _, evidence, _, credits, with_best = choice
     differences = [found for found in find_differences(alignment) if _concerns_claim(found, alignment)]
     # Across several sentences, the rules for the order of words and for modals see what is not there.
     proofs = [
         found.proof
         for found in differences
-        if found.flag == "number" or (len(evidence) == 1 and found.proof > Proof.NOT_SAME)
+        if found.flag == "number" or (len(choice.evidence) == 1 and found.proof > Proof.NOT_SAME)
     ]
-    copied, in_runs = (_copied_share(alignment, length) for length in (1, 3))
-    traits = [
-        float(credits.max(axis=0).sum()),
-        max(0, float(credits.sum(axis=1).max()) - 0.7),  # One sentence says nearly all of it.
-        (copied - in_runs) * (in_runs > 0.4),  # It was pieced together from copied stretches.
-        float(any(found.flag == "name" for found in differences)),
-    ]
-    flagged = [span for found in differences for span in found.target]
-    doubtful = [
-        change.target
-        for change in with_best.changes
-        if change.target
-        and change.kind in ("reworded", "added")
-        and any(map(str.isalnum, change.target_text))
-    ]
-    return Finding(evidence, alignment, flagged, doubtful, max(proofs, default=Proof.NOTHING), traits, None)
+    credits, passages = choice.proposal.credits[choice.evidence], choice.proposal.passages
+    source_words, claim_words = _words(alignment.source.tokens), _words(alignment.target.tokens)
+    traits = Traits(
+        covered=float(credits.max(axis=0).sum()),
+        covered_by_one=float(credits.sum(axis=1).max()),
+        copied=_copied_share(source_words, claim_words, 1),
+        copied_in_runs=_copied_share(source_words, claim_words, 3),
+        has_other_name=any(found.flag == "name" for found in differences),
+    )
+    otherwise = (change for change in choice.with_best.changes if change.kind in ("reworded", "added"))
+    return Finding(
+        evidence=[passages[turn] for turn in choice.evidence],
+        others=[passages[turn] for turn in choice.others],
+        alignment=alignment,
+        flagged=[span for found in differences for span in found.target],
+        doubtful=[change.target for change in otherwise if change.target and _words([change.target_text])],
+        proof=max(proofs, default=Proof.NOTHING),
+        traits=traits,
+    )
 
 
 def _concerns_claim(difference: Difference, alignment: Alignment) -> bool:
@@ -144,17 +167,41 @@ def _concerns_claim(difference: Difference, alignment: Alignment) -> bool:
     if difference.flag != "number" or not difference.target:
         return bool(difference.target)
     claim = alignment.target
-    numbers = (_NUMBER.findall(claim.text, *characters(claim, span)) for span in difference.target)
+    numbers = (_NUMBER.findall(claim.text, *claim.characters(span)) for span in difference.target)
     spaced = {number.replace(" ", "") for number in _SPACED_NUMBER.findall(alignment.source.text)}
     return all(spaced.isdisjoint(found) for found in numbers)
 
 
-def _copied_share(alignment: Alignment, length: int) -> float:
-    """Return the share of the claim's runs of `length` words that the evidence has too."""
-    theirs, own = (
-        [token.casefold() for token in side.tokens if any(map(str.isalnum, token))]
-        for side in (alignment.source, alignment.target)
-    )
-    known = {tuple(theirs[start : start + length]) for start in range(len(theirs))}
-    runs = [tuple(own[start : start + length]) for start in range(len(own) - length + 1)]
+def _words(tokens: list[str]) -> list[str]:
+    return [token.casefold() for token in tokens if any(map(str.isalnum, token))]
+
+
+def _copied_share(source: list[str], claim: list[str], length: int) -> float:
+    """Return the share of the claim's runs of `length` words that the source has too."""
+    known = {tuple(source[start : start + length]) for start in range(len(source))}
+    runs = [tuple(claim[start : start + length]) for start in range(len(claim) - length + 1)]
     return sum(run in known for run in runs) / (len(runs) or 1)
+
+
+def with_readings(findings: Sequence[Finding], aligner: Aligner) -> list[Finding]:
+    """Have the judge read each claim that it can, once."""
+    readings = {
+        number: (premise, finding.claim)
+        for number, finding in enumerate(findings)
+        if can_judge(finding.alignment) and (premise := _premise(finding, aligner.judge))
+    }
+    if not readings:
+        return list(findings)
+    with on_threads(aligner.threads) as mapper:
+        scores = dict(zip(readings, aligner.judge.read(list(readings.values()), mapper), strict=True))
+    return [finding._replace(reading=scores.get(number)) for number, finding in enumerate(findings)]
+
+
+def _premise(finding: Finding, judge: Judge) -> str | None:
+    """Return as many of the best passages as are wanted and fit, in the order of the sources."""
+    passages = [*finding.evidence, *finding.others][: max(len(finding.evidence), _CONTEXT)]
+    for kept in range(len(passages), 0, -1):
+        premise = " ".join(passage.text for passage in sorted(passages[:kept]))
+        if judge.fits(premise, finding.claim):
+            return premise
+    return None

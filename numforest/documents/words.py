@@ -31,6 +31,9 @@ class Bags(NamedTuple):
     terms: np.ndarray  # int64
     totals: np.ndarray  # float64[sentences]: the weight of its terms, the unknown ones included
 
+    def of(self, sentence: int) -> set[int]:
+        return set(self.terms[self.term_ptr[sentence] : self.term_ptr[sentence + 1]].tolist())
+
 
 class Lexicon:
     """The terms of some sentences, numbered from the rarest, and their weights."""

@@ -12,7 +12,7 @@ from numforest.datasets.meaning import edited_corpus
 from numforest.documents.evidence import propose
 from numforest.documents.fitted import Network
 from numforest.documents.index import Index
-from numforest.documents.support import Finding, examine
+from numforest.documents.support import Finding, Weights, examine, with_readings
 from numforest.training.small_networks import fit_network
 
 _EDITED_PAIRS = 400
@@ -21,19 +21,26 @@ _EDITED_PAIRS = 400
 Labelled = tuple[str | list[str], list[str], list[bool]]
 
 
-def fit_checking(data: Path, aligner: Aligner) -> list[Network]:
+def fit_checking(data: Path, aligner: Aligner) -> Weights:
     """WiCE has no whole claims for training and QAGS no training part, so their `dev` parts serve."""
     claims = [claim for claim in wice_corpus(data, "dev") if claim.label != "not_supported"]
     claims += wice_corpus(data, "train", "non_supported_tokens")
     features, labels = zip(*_evidence_examples(claims, aligner), strict=True)
     choose = fit_network(np.concatenate(features), np.concatenate(labels), hidden=(16,), decay=1)
-    found = list(_support_examples(_labelled(data), choose, aligner))
-    networks = [choose]
-    judged = [(finding, label) for finding, label in found if finding.reading is not None]
-    for examples in judged, [(finding._replace(reading=None), label) for finding, label in found]:
-        table = np.array([finding.features for finding, _ in examples])
-        networks.append(fit_network(table, np.array([label for _, label in examples]), hidden=(), decay=3))
-    return networks
+    findings, supported = zip(*_support_examples(_labelled(data), choose, aligner), strict=True)
+    judged = zip(with_readings(findings, aligner), supported, strict=True)
+    return Weights(
+        choose,
+        with_judge=_fit_support(
+            [(finding, label) for finding, label in judged if finding.reading is not None]
+        ),
+        without_judge=_fit_support(list(zip(findings, supported, strict=True))),
+    )
+
+
+def _fit_support(examples: Sequence[tuple[Finding, bool]]) -> Network:
+    features = np.array([finding.features for finding, _ in examples])
+    return fit_network(features, np.array([label for _, label in examples]), hidden=(), decay=3)
 
 
 def _labelled(data: Path) -> list[Labelled]:
@@ -47,9 +54,11 @@ def _support_examples(
 ) -> Iterator[tuple[Finding, bool]]:
     for source, claims, labels in sets:
         index = Index(source, aligner=aligner)
-        for claim, label in zip(aligner.prepare(claims), labels, strict=True):
-            if index.copy_of(claim.text) is None and (proposal := propose([claim], index, aligner)[0]):
-                yield examine([proposal], choose, index, aligner, meaning=True)[0], label
+        asked = {
+            claim: label for claim, label in zip(claims, labels, strict=True) if index.copy_of(claim) is None
+        }
+        proposals = list(filter(None, propose(aligner.prepare(asked), index, aligner)))
+        yield from ((finding, asked[finding.claim]) for finding in examine(proposals, choose, aligner))
 
 
 def _evidence_examples(
@@ -58,7 +67,7 @@ def _evidence_examples(
     for claim in claims:
         index = Index(claim.source, aligner=aligner)
         if claim.evidence and (proposal := propose(aligner.prepare([claim.claim]), index, aligner)[0]):
-            sentences = [index.passages[number].sentence for number in proposal.passages]
+            sentences = [passage.sentence for passage in proposal.passages]
             gold = _nearest_set(claim.evidence, sentences)
             yield proposal.features, [sentence in gold for sentence in sentences]
 

@@ -6,6 +6,8 @@ rearranged, reversed, with sentences taken out, and cut down to a few.
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,8 +22,8 @@ from numforest.datasets.documents import (
     rearranged,
 )
 from numforest.datasets.sts import stsb_corpus
-from numforest.documents.candidates import Candidates
-from numforest.documents.copies import Copies
+from numforest.documents.candidates import Candidates, Cover
+from numforest.documents.copies import Copies, Link
 from numforest.documents.features import Table
 from numforest.documents.fitted import Network
 from numforest.documents.order import as_links
@@ -43,14 +45,8 @@ def training_documents(data: Path) -> Iterator[list[LinkedDocuments]]:
     rng = random.Random(0)
     essays = list(map(_with_moves_linked, argrewrite_corpus(data, "train")))
     for corpus in plaba_corpus(data, "train"), essays:
-        for pair in corpus:
-            variants = [pair, rearranged(pair, rng), _excerpt(_thinned(pair, rng), rng)]
-            others = [_thinned(pair, rng), _excerpt(pair.reversed(), rng), rearranged(pair, rng).reversed()]
-            variants += others if corpus is essays else [rng.choice(others)]
-            variants.append(_sparse(rearranged(pair, rng), rng))
-            if rng.random() < 0.05 and (other := rng.choice(corpus)).old != pair.old:
-                variants.append(LinkedDocuments(other.old, pair.new, frozenset()))
-            yield variants
+        for _, rewrites in groupby(corpus, attrgetter("old")):
+            yield [variant for pair in rewrites for variant in _variants(pair, corpus, corpus is essays, rng)]
     pairs = [(pair.source, pair.target) for pair in stsb_corpus(data, "train") if pair.score >= 2]
     edits = [_edited(source, rng.choice(pairs)[1], rng) for source, _ in rng.sample(pairs, len(pairs) // 3)]
     copies = [(target, target) for _, target in rng.sample(pairs, len(pairs) // 3)]
@@ -58,6 +54,17 @@ def training_documents(data: Path) -> Iterator[list[LinkedDocuments]]:
     rng.shuffle(pairs)
     yield from made_documents(pairs[:half], rng)
     yield from made_documents(pairs[half:] + edits + copies, rng)
+
+
+def _variants(
+    pair: LinkedDocuments, corpus: Sequence[LinkedDocuments], in_all_ways: bool, rng: random.Random
+) -> Iterator[LinkedDocuments]:
+    yield from (pair, rearranged(pair, rng), _excerpt(_thinned(pair, rng), rng))
+    others = [_thinned(pair, rng), _excerpt(pair.reversed(), rng), rearranged(pair, rng).reversed()]
+    yield from others if in_all_ways else [rng.choice(others)]
+    yield _sparse(rearranged(pair, rng), rng)
+    if rng.random() < 0.05 and (unrelated := rng.choice(corpus)).old != pair.old:
+        yield LinkedDocuments(unrelated.old, pair.new, frozenset())
 
 
 def made_documents(pairs: Sequence[tuple[str, str]], rng: random.Random) -> Iterator[list[LinkedDocuments]]:
@@ -122,21 +129,38 @@ def _excerpt(pair: LinkedDocuments, rng: random.Random) -> LinkedDocuments:
     return _part(pair, range(top, bottom), range(left, right))
 
 
+class _Remembering(Candidates):
+    """Reads each pair of sentences once, however many variants hold it, and aligns none."""
+
+    known: dict[tuple[str, str], tuple[Cover, Cover]]
+
+    def covers(self, old: Sentence, new: Sentence, likely: Link | None) -> tuple[Cover, Cover]:
+        if (old.text, new.text) not in self.known:
+            covers = super().covers(old, new, None)
+            self.known[old.text, new.text], self.known[new.text, old.text] = covers, covers[::-1]
+        return self.known[old.text, new.text]
+
+
 def examples(sets: Iterable[list[LinkedDocuments]], aligner: Aligner) -> Iterator[Example]:
     for documents in sets:
         prepared: dict[str, Sentence] = {}
+        known: dict[tuple[str, str], tuple[Cover, Cover]] = {}
         for pair in documents:
             old, new = read_documents(pair.old, pair.new, languages=["en", "en"])
             anchors = as_links(Copies(old.sentences, new.sentences).given())
-            candidates = Candidates(old, new, anchors, aligner)
-            candidates.prepared = prepared
+            candidates = _Remembering(old, new, anchors, aligner)
+            candidates.prepared, candidates.known = prepared, known
             if cells := candidates.cells():
                 table = Table(cells, anchors, len(pair.old), len(pair.new))
                 yield Example(table, np.array([(i, j) in pair.links for i, j in table.links.tolist()]))
             prepared |= candidates.prepared
 
 
-def fit_pairing(found: Sequence[Example]) -> list[Network]:
+def fit_pairing(data: Path, aligner: Aligner) -> list[Network]:
+    return fit_rounds(list(examples(training_documents(data), aligner)))
+
+
+def fit_rounds(found: Sequence[Example]) -> list[Network]:
     """Fit each round's network on the probabilities that the rounds before give."""
     labels = np.concatenate([example.labels for example in found])
     probabilities = [example.table.first_guess for example in found]

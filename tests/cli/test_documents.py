@@ -1,10 +1,12 @@
 import json
+import os
 import re
 from pathlib import Path
 
 import pytest
 
 from numforest import InputError
+from numforest.alignment import stream
 from numforest.formats.document_results import read_any_results
 
 ROOT = Path(__file__).parents[2]
@@ -80,6 +82,40 @@ def test_a_table_of_documents_keeps_every_row_in_order(cli, write, tmp_path, com
     assert re.findall(r"^Pair (\w)", cli(command, "--pairs", table, *QUICK, fails=True).stdout, re.M) == list(
         "abc"
     )
+
+
+@pytest.fixture
+def versions(cli, write, tmp_path, monkeypatch):
+    """The arguments of a run over six pairs of documents, a chunk each, and its undisturbed output."""
+    monkeypatch.setattr(stream, "CHUNK_PAIRS", 1)
+    rows = ({"source": OLD.read_text(), "target": NEW.read_text().replace("14", str(k))} for k in range(6))
+    table, output = (
+        write("".join(json.dumps(row) + "\n" for row in rows), "pairs.jsonl"),
+        tmp_path / "out.jsonl",
+    )
+    arguments = "diff", "--pairs", table, *QUICK, "-o", output
+    cli(*arguments)
+    return arguments, output.read_bytes()
+
+
+def test_a_table_of_documents_is_resumed(cli, versions):
+    arguments, whole = versions
+    os.truncate(arguments[-1], int(0.6 * len(whole)))
+    assert "sentences=" in cli(*arguments, "--resume", "--sentences", fails=True).stderr
+    assert "3 kept" in cli(*arguments, "--resume").stderr
+    assert arguments[-1].read_bytes() == whole
+
+
+def test_a_table_of_documents_runs_on_dask(cli, versions, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    arguments, whole = versions
+    loopback = {"protocol": "tcp", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(
+        n_workers=1, processes=False, local_directory=tmp_path, **loopback
+    ) as cluster:
+        cli(*arguments[:-1], tmp_path / "remote.jsonl", "--scheduler", cluster.scheduler_address)
+        assert cluster.workers[0].state.executed_count >= 6
+    assert (tmp_path / "remote.jsonl").read_bytes() == whole
 
 
 def test_sentences_are_kept_as_given(cli, write):

@@ -36,6 +36,35 @@ def test_a_text_supports_itself_without_the_model(aligner, monkeypatch):
     ]
 
 
+def test_a_quotation_is_judged_but_never_encoded(claim, aligner, monkeypatch):
+    monkeypatch.setattr(type(aligner.model), "prepare", None)
+    source = ["Helmets are lent on request, says the shop.", "We do not repair punctures on Sundays."]
+    found = claim("Helmets are lent on request.", source)
+    assert (found.verdict, found.evidence) == ("supported", [0])
+    assert found.backing[0] == ((0, 27), 0, (0, 27))
+    assert claim("We do repair punctures on Sundays.", source).verdict == "contradicted"
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        ("The landlord sued the tenant in the spring.", "The tenant sued the landlord in the spring."),
+        ("Nobody believes that the bridge will open in May.", "The bridge will open in May."),
+        ("The minister denied that he took money from the bank.", "He took money from the bank."),
+        (
+            "No child under ten may ride a bicycle on the road.",
+            "Child under ten may ride a bicycle on the road.",
+        ),
+        (
+            "Ann never paid the fee for the hire of the bicycle.",
+            "Ann paid the fee for the hire of the bicycle.",
+        ),
+    ],
+)
+def test_a_quotation_that_twists_its_source_is_not_supported(claim, source, text):
+    assert claim(text, [source]).verdict != "supported"
+
+
 def test_a_paraphrase_is_backed_phrase_by_phrase(claim):
     found = claim("Punctures are repaired free of charge.")
     assert (found.verdict, found.evidence, found.unsupported) == ("supported", [2], [])

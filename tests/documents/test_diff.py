@@ -6,6 +6,7 @@ import pytest
 
 import numforest
 from numforest.documents import candidates
+from numforest.documents.joining import joined
 from numforest.formats.document_results import check_any_record
 from tests.documents.files import TERMS
 
@@ -68,12 +69,39 @@ def test_copies_never_reach_the_model(aligner, monkeypatch):
 
 
 def test_paragraphs_joined_or_parted(groups):
-    apart, joined = (
+    apart, together = (
         "We collect the crates.\n\nInvoices are due.",
         "We collect the crates, and invoices are due.",
     )
-    assert groups(apart, joined) == [("reworded", [0, 1], [0])]
-    assert groups(joined, apart) == [("reworded", [0], [0, 1])]
+    assert groups(apart, together) == [("reworded", [0, 1], [0])]
+    assert groups(together, apart) == [("reworded", [0], [0, 1])]
+
+
+@pytest.mark.parametrize("model", ["default", "lexical"])
+def test_joined_sentences_align_as_their_text_does(model):
+    aligner = numforest.Aligner(model, threads=1)
+    parts, other = (
+        ["We collect the \u200b crates.", "Invoices 😀 are due."],
+        "We collect crates, and 😀 bills are due.",
+    )
+    whole = joined(aligner.prepare(parts), aligner.model)
+    assert aligner.align(whole, other).to_dict() == aligner.align(" ".join(parts), other).to_dict()
+
+
+def test_a_split_sentence_is_encoded_once(aligner, monkeypatch):
+    encoded, prepare = [], type(aligner.model).prepare
+
+    def counting(model, texts, *rest):
+        encoded.extend(text.text for text in texts)
+        return prepare(model, texts, *rest)
+
+    monkeypatch.setattr(type(aligner.model), "prepare", counting)
+    old, new = (
+        ["We collect the crates, and invoices are due."],
+        ["We collect the crates.", "Invoices are due."],
+    )
+    assert numforest.diff(old, new, aligner=aligner, meaning=False).sentence_links == [(0, 0), (0, 1)]
+    assert encoded == old + new
 
 
 def test_a_paragraph_much_expanded(groups):
