@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,7 +16,7 @@ def convert(path: str, parts: Parts) -> Parts:
     """Return the pieces of the stored file at `path`, which is relative to the folder of corpora."""
     if path.endswith(".mrg.gz"):
         return list(map(_tree_lines, parts))
-    conversion = _OF_FOLDER.get(path.partition("/")[0])
+    conversion = _CONVERSIONS.get(path) or _CONVERSIONS.get(path.partition("/")[0])
     return conversion(parts) if conversion else parts
 
 
@@ -60,20 +61,49 @@ def _edited(parts: Parts) -> Parts:
     return _table("id", ((row[5], row[6], row[0], row[8]) for row in rows))
 
 
+def _genres(parts: Parts) -> Parts:
+    """A stray quotation mark runs many lines together in one row, which is dropped."""
+    _, *rows = _rows(parts[0], csv.QUOTE_MINIMAL)
+    return _table("genre", (row for row in rows if not any("\t" in cell for cell in row)))
+
+
+def _revised(parts: Parts) -> Parts:
+    """Each original pair has two rows in each of the two files of revisions."""
+    originals, premises, hypotheses = (list(_rows(part, csv.QUOTE_MINIMAL))[1:] for part in parts)
+    rows = []
+    for number, original in enumerate(originals):
+        own = slice(2 * number, 2 * number + 2)
+        kinds = {"original": [original], "sentence1": premises[own], "sentence2": hypotheses[own]}
+        rows += [(*row, str(number), kind) for kind, found in kinds.items() for row in found]
+    return _lines([("sentence1", "sentence2", "label", "group", "edited"), *rows])
+
+
+def _captions(parts: Parts) -> Parts:
+    captions = sorted(json.loads(parts[0])["annotations"], key=lambda caption: caption["image_id"])
+    return _lines([("image", "caption"), *((str(found["image_id"]), found["caption"]) for found in captions)])
+
+
 def _rows(part: bytes, quoting: int = csv.QUOTE_NONE) -> Iterator[list[str]]:
     return filter(None, csv.reader(io.StringIO(part.decode(), newline=""), delimiter="\t", quoting=quoting))  # type: ignore[arg-type]
 
 
 def _table(last_heading: str, rows: Iterable[Sequence[str]]) -> Parts:
-    """Write labelled pairs without quoting, each run of white space as one space."""
-    lines = [("sentence1", "sentence2", "label", last_heading), *rows]
-    return [("\t".join(" ".join(cell.split()) for cell in cells) + "\n").encode() for cells in lines]
+    return _lines([("sentence1", "sentence2", "label", last_heading), *rows])
 
 
-_OF_FOLDER: dict[str, Callable[[Parts], Parts]] = {
-    "multinli": _role_swaps,
+def _lines(rows: Iterable[Sequence[str]]) -> Parts:
+    """Write rows without quoting, each run of white space as one space."""
+    return [("\t".join(" ".join(cell.split()) for cell in cells) + "\n").encode() for cells in rows]
+
+
+# By file, or else by folder.
+_CONVERSIONS: dict[str, Callable[[Parts], Parts]] = {
+    "multinli/role-swaps.tsv.gz": _role_swaps,
+    "multinli/train.tsv.gz": _genres,
     "paws-wiki": _paws,
     "plaba": _plaba,
+    "snli": _revised,
+    "unlabelled-pairs": _captions,
     "wiki-nli": _edited,
     "wiki-refuted": _refuted,
 }

@@ -151,11 +151,36 @@ GLUE_ROW = "7" + "\tba" * 7 + "\tOwls hunt mice. \tMice hunt owls.\tba\tneutral\
             ['gold_label\nneutral\t\t\t\t\t"A ""b""."\tA c.\tp1\tp1n\twikipedia\n'],
             ["id", 'A "b".\tA c.\tneutral\tp1n'],
         ),
+        (
+            "multinli/train.tsv.gz",
+            ['s1\ts2\tl\tg\nA .\tB .\tneutral\tslate\n"C\tD\nE"\tF\tneutral\tslate\n'],
+            ["genre", "A .\tB .\tneutral\tslate"],
+        ),
+        (
+            "snli/revised-train.tsv.gz",
+            ["h\nA\tB\tx\n", "h\nC\tB\ty\nD\tB\tz\n", "h\nA\tE\ty\nA\tF\tz\n"],
+            [
+                "group\tedited",
+                "A\tB\tx\t0\toriginal",
+                *("C\tB\ty\t0\tsentence1", "D\tB\tz\t0\tsentence1"),
+                *("A\tE\ty\t0\tsentence2", "A\tF\tz\t0\tsentence2"),
+            ],
+        ),
     ],
 )
 def test_published_tables_get_one_layout(path, parts, rows):
     stored = b"".join(convert(path, [part.encode() for part in parts])).decode()
     assert stored == "sentence1\tsentence2\tlabel\t" + "".join(f"{row}\n" for row in rows)
+
+
+def test_captions_are_sorted_by_photo():
+    published = (
+        b'{"annotations": [{"image_id": 10, "caption": " A\\nkite "}, {"image_id": 9, "caption": "Rain"}]}'
+    )
+    assert (
+        b"".join(convert("unlabelled-pairs/c.tsv.gz", [published]))
+        == b"image\tcaption\n9\tRain\n10\tA kite\n"
+    )
 
 
 def test_plaba_is_taken_out_of_its_archive():
