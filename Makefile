@@ -5,6 +5,10 @@ BIN := $(VENV)/bin
 DATA ?= $(if $(wildcard ../shared/data),../shared/data,data/corpora)
 DEVICE ?= cpu
 MODEL_DIR ?= runs/model
+SHIPPED := numforest/models/builtin/shipped
+# `make model` starts from the weights of release 0.1.
+START_COMMIT := 8cf3ac9
+START := runs/start-$(START_COMMIT)
 export DATA
 
 .PHONY: example test lint eval data peers bench relations model
@@ -36,9 +40,13 @@ bench: $(VENV)/installed-bench
 relations: $(VENV)/installed
 	$(BIN)/python -m numforest.training.relations $(DATA)
 
-model: $(VENV)/installed
-	$(BIN)/numforest train --data $(DATA) --device $(DEVICE) --resume -o $(MODEL_DIR)
-	cp $(MODEL_DIR)/numforest.json $(MODEL_DIR)/changes.safetensors numforest/models/builtin/shipped/
+model: $(VENV)/installed $(START)/numforest.json
+	$(BIN)/numforest train --data $(DATA) --base $(START) --device $(DEVICE) --resume -o $(MODEL_DIR)
+	cp $(MODEL_DIR)/numforest.json $(MODEL_DIR)/changes.safetensors $(SHIPPED)
+
+$(START)/numforest.json:
+	mkdir -p $(START)
+	git archive $(START_COMMIT):$(SHIPPED) | tar -x -C $(START)
 
 $(VENV)/installed: setup.cfg
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)

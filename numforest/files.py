@@ -188,15 +188,15 @@ def write_versioned(path: FilePath, stored: Any, version: int) -> None:
 
 
 def read_versioned(path: FilePath, build: Callable[..., Stored], version: int, kind: str) -> Stored:
-    """Read what `write_versioned` wrote. `kind` names the file in messages."""
+    """Read what `write_versioned` wrote, at `version` or before. `kind` names the file in messages."""
     try:
         fields = json.loads("\n".join(line for _, line in numbered_lines(path)))
     except json.JSONDecodeError as error:
         raise InputError(f"expected {kind} in JSON: {error.msg}", path, error.lineno) from None
     if not isinstance(fields, dict) or "format" not in fields:
         raise InputError(f'expected {kind}: a JSON object with the key "format"', path)
-    if (found := fields.pop("format")) != version:
-        raise InputError(f"format {found!r} is unknown; this numforest reads format {version}", path)
+    if (found := fields.pop("format")) not in range(1, version + 1):
+        raise InputError(f"format {found!r} is unknown; this numforest reads up to format {version}", path)
     try:
         return build(**fields)
     except InputError as error:

@@ -19,6 +19,7 @@ PHRASE_LINK = np.dtype(
 )
 PHRASE_LINK = np.dtype((np.record, PHRASE_LINK))  # Its rows then have attributes without the compiler too.
 PhraseLinks = Any  # an array of PHRASE_LINK, by source start and then longest first
+SURE_PHRASE = 0.9
 
 
 @kernel
@@ -86,10 +87,8 @@ def _stable_order(keys: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def word_links(
-    links: PhraseLinks, proposed: np.ndarray, scores: np.ndarray, likeness: np.ndarray, min_score: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return bool[n, m], the word links, then each source and each target word's best likeness among them.
+def word_links(links: PhraseLinks, proposed: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Return bool[n, m], the word links.
 
     A proposed link stays unless it leaves a compositional phrase link or takes a word that is linked as a
     phrase to another word. A phrase link left with no word link inside gets its best one.
@@ -116,15 +115,40 @@ def word_links(
     for index in range(len(links) - 1, -1, -1):  # Inner links first: theirs then serves the outer ones.
         if not _holds_word_link(links[index], linked):
             _link_best_words(links[index], scores, source_home, target_home, linked)
+    return linked
 
-    source_credits, target_credits = np.zeros(n), np.zeros(m)
-    for i in range(n):
-        for j in range(m):
+
+@kernel
+def vouch(links: PhraseLinks, scores: np.ndarray) -> None:
+    """Raise `scores` inside each sure link that holds no smaller one: its words correspond as a whole.
+
+    A word link's own score is the probability that it stands alone, which is low for *away* and *died*.
+    """
+    for index in range(len(links)):
+        link = links[index]
+        is_innermost = index + 1 == len(links) or links[index + 1].source_start >= link.source_end
+        if is_innermost and link.score >= SURE_PHRASE:
+            for i in range(link.source_start, link.source_end):
+                for j in range(link.target_start, link.target_end):
+                    scores[i, j] = max(scores[i, j], link.score)
+
+
+@kernel
+def credit_words(
+    linked: np.ndarray,
+    scores: np.ndarray,
+    likeness: np.ndarray,
+    min_score: float,
+    source_credits: np.ndarray,
+    target_credits: np.ndarray,
+) -> None:
+    """Drop the weak links from `linked`, and raise each word's credit to the likeness of its best link."""
+    for i in range(linked.shape[0]):
+        for j in range(linked.shape[1]):
             linked[i, j] &= scores[i, j] >= min_score
             if linked[i, j]:
                 source_credits[i] = max(source_credits[i], likeness[i, j])
                 target_credits[j] = max(target_credits[j], likeness[i, j])
-    return linked, source_credits, target_credits
 
 
 @inlined

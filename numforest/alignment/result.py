@@ -61,7 +61,7 @@ class Side:
     tokens: list[str] = field(default_factory=list)
     offsets: list[Span] = field(default_factory=list, repr=False)
     language: str = field(default=ENGLISH, repr=False)
-    # The likeness of each word's best link, or 0.
+    # What each word earns towards the similarity: its likeness to its best partner, or 0.
     credits: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
     _weights: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
     _forest: Forest = field(default_factory=lambda: Forest.flat([]), repr=False)
@@ -129,6 +129,7 @@ class Side:
             "tree": self.brackets,
             "overruled": _listed(self.overruled),
             "weights": self.weights,
+            "credits": _rounded(self.credits),
         }
 
 
@@ -248,7 +249,7 @@ class Alignment(abc.Mapping[str, Any]):
 
     @property
     def word_likeness(self) -> list[float]:
-        """How much of its words' meaning each word link shares. With the weights, this makes `similarity`."""
+        """How much of its words' meaning each word link shares."""
         return _rounded(self._word_links.likeness)
 
     @property

@@ -6,6 +6,10 @@ from typing import NamedTuple
 from numforest.changes.aligned import AlignedPair
 from numforest.text.spans import Link, Span
 
+MOST_SHARED_WORDS = (
+    2  # Two phrases that replace each other may hold this many linked words, such as articles.
+)
+
 
 class Match(NamedTuple):
     source: Span
@@ -25,6 +29,7 @@ def match_phrases(pair: AlignedPair) -> Matching:
     matcher = _Matcher(pair)
     other_phrases = matcher.take_copied_phrases()
     other_words = matcher.take_copied_words()
+    other_words += matcher.join_substitutes(other_phrases)
     matcher.take_reworded_phrases(other_phrases)
     matcher.take_reworded_words(other_words)
     return Matching(sorted(matcher.matches), matcher.source.free_runs(), matcher.target.free_runs())
@@ -48,6 +53,16 @@ class _Words:
 
     def all_linked(self, span: Span) -> bool:
         return all(self.partners[span.start : span.end])
+
+    def only_gap(self, span: Span) -> Span | None:
+        """Return the unlinked words of `span`, if they are one run beside few linked words."""
+        loose = [word for word in span.indices if self.free[word] and not self.partners[word]]
+        is_run = loose and loose[-1] - loose[0] + 1 == len(loose)
+        return (
+            Span(loose[0], loose[-1] + 1)
+            if is_run and span.length - len(loose) <= MOST_SHARED_WORDS
+            else None
+        )
 
     def link_only_into(self, span: Span, opposite: Span) -> bool:
         partners = self.partners[span.start : span.end]
@@ -105,6 +120,23 @@ class _Matcher:
             for (i, j), score in zip(self.pair.word_links, self.pair.word_scores, strict=True)
             if free[i] and not self._take_if_copied(Span(i, i + 1), Span(j, j + 1), score)
         ]
+
+    def join_substitutes(self, links: list[Link]) -> list[tuple[float, int, int]]:
+        """Make partners of the unlinked words in one place of two linked phrases. Return a link for each."""
+        joined = []
+        for source, target, score, _ in reversed(links):
+            before = self.source.only_gap(source)
+            after = before and self.target.only_gap(target)
+            if (
+                before
+                and after
+                and (before.start - source.start, source.end - before.end)
+                == (after.start - target.start, target.end - after.end)
+            ):
+                self.source.partners[before.start : before.end] = [(after.start,)] * before.length
+                self.target.partners[after.start : after.end] = [(before.start,)] * after.length
+                joined.append((score, before.start, after.start))
+        return joined
 
     def take_reworded_phrases(self, links: list[Link]) -> None:
         """Take the largest links that no word link leaves. One with links inside needs all words linked."""

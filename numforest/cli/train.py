@@ -15,6 +15,7 @@ _LEFT_OUT = ["mtref", "wiki", "edinburgh", "msr-rte", "ists", "stsb", "masc", "g
 # The base, steps and learning rate of each way of training.
 _FROM_SCRATCH = "sentence-transformers/all-MiniLM-L12-v2", 2000, 3.5e-4
 _ADAPTING = "default", 200, 5e-5
+_TEACHING = "default", 1100, 8e-5  # a trained model, on the public corpora
 _TRIPLETS = "bert-base-uncased", 100, 1e-5
 
 
@@ -61,17 +62,18 @@ def command(
         raise click.UsageError("--leave-out names a corpus of --data.")
 
     from numforest.models.builtin.store import model_folder
-    from numforest.training.loop import CHECKPOINT_FILE, Schedule
+    from numforest.training.loop import CHECKPOINT_FILE, NOTES_FILE, Schedule
 
     folder = Path(output)
     folder.mkdir(parents=True, exist_ok=True)
     click.get_current_context().with_resource(sole_writer(folder / CHECKPOINT_FILE))
     contents = [name for name in os.listdir(folder) if not name.startswith(f".{CHECKPOINT_FILE}.")]
-    if contents and not (resume and CHECKPOINT_FILE in contents):
+    if contents and not (resume and {CHECKPOINT_FILE, NOTES_FILE} & set(contents)):
         advice = "it has no checkpoint" if resume else "choose another, or add --resume"
         raise click.UsageError(f"{output} is not empty: {advice}.")
-    adapting = not data if base is None else model_folder(base) is not None
-    own_base, own_steps, own_rate = _TRIPLETS if triplets else _ADAPTING if adapting else _FROM_SCRATCH
+    is_trained = not data if base is None else model_folder(base) is not None
+    going_on = _TEACHING if data else _ADAPTING
+    own_base, own_steps, own_rate = _TRIPLETS if triplets else going_on if is_trained else _FROM_SCRATCH
     base, schedule = base or own_base, Schedule(steps or own_steps, learning_rate or own_rate, seed)
     log = logging.getLogger("numforest")
     log.setLevel(logging.INFO)

@@ -1,20 +1,23 @@
 """What the trees and forests add to the table of word pairs, and what they cost in parsing."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
 from numforest.alignment import Aligner, Alignment, ScoredPair
 from numforest.datasets.paraphrased_trees import paraphrased_trees
+from numforest.datasets.repeats import repeats_corpus
 from numforest.datasets.word_corpora import word_corpus
 from numforest.evaluation.metrics import bracket_f1, word_f1
 from numforest.evaluation.report import Row
+from numforest.evaluation.scores import ratio, tally
 from numforest.evaluation.task import Run, describe
 from numforest.evaluation.tree_tasks import brackets
 from numforest.evaluation.word_tasks import phrase_score, sides
 from numforest.text.spans import Link, Span
 
-STRUCTURE_WEIGHTS = (0.05, 0.2, 0.8)
+STRUCTURE_WEIGHTS = (0.02, 0.05, 0.2)
 _TABLE = "What the structure adds"
 
 
@@ -31,7 +34,7 @@ def structure_rows(run: Run) -> Iterator[Row]:
         found[trees] += trees.align_batch(prepared)
         for scored in forests.score_pairs(prepared):
             found[forests].append(forests.decide(scored))
-            proposed.append([(i, j) for i, j in np.argwhere(scored.scores.proposed).tolist()])
+            proposed.append(table_links(scored))
             greedy.append(greedy_links(scored, forests))
 
     yield run.row(_TABLE, name, word_f1(proposed, gold), system=f"{describe(forests)}, word table alone")
@@ -41,6 +44,33 @@ def structure_rows(run: Run) -> Iterator[Row]:
         yield run.row(_TABLE, name, words, aligner, more=_renamed(phrases))
     figures = _renamed(phrase_score(greedy, pairs).figures)
     yield Row(_TABLE, name, f"{describe(forests)}, greedy nodes", len(pairs), figures, forests.signature)
+
+
+def table_links(pair: ScoredPair) -> list[tuple[int, int]]:
+    """Return the word links of the table of word pairs alone."""
+    table = pair.scores.proposed if pair.scores.first_guess is None else pair.scores.first_guess
+    return [(i, j) for i, j in np.argwhere(table).tolist()]
+
+
+def repeats_rows(run: Run) -> Iterator[Row]:
+    """The share of pairs with repeated words whose word links are exactly right, without and with phrases."""
+    kinds = repeats_corpus(run.split)
+    pairs, name = list(chain(*kinds.values())), f"repeated words {run.split} (model-written)"
+    scored = [pair for batch in run.batches(sides(pairs), name) for pair in run.aligner.score_pairs(batch)]
+    systems = {
+        f"{describe(run.aligner)}, word table alone": map(table_links, scored),
+        describe(run.aligner): (run.aligner.decide(pair).word_links for pair in scored),
+    }
+    for system, found in systems.items():
+        exact = [
+            {(i, j) for i, j in links if pair.source[i].isalpha() or pair.target[j].isalpha()} == pair.links
+            for links, pair in zip(found, pairs, strict=True)
+        ]
+        score = tally([(right, 1) for right in exact], 2, lambda right, n: {"exact %": 100 * ratio(right, n)})
+        by_kind = dict(
+            zip(kinds, (100 * np.reshape(exact, (len(kinds), -1)).mean(axis=1)).tolist(), strict=True)
+        )
+        yield run.row("Repeated words", name, score, system=system, more=by_kind)
 
 
 def _renamed(phrase_figures: dict[str, float]) -> dict[str, float]:

@@ -36,6 +36,7 @@ TASKS = {
     "mctb": Task(("treebanks/mctb",), tree_tasks.mctb_rows),
     "paraphrased-trees": Task(("paraphrased-trees",), tree_tasks.paraphrased_tree_rows),
     "structure": Task(("multimwa",), ablation.structure_rows),
+    "repeats": Task((), ablation.repeats_rows),
     "structure-weights": Task(("paraphrased-trees",), ablation.weight_rows),
     "ists": Task(("ists",), similarity_tasks.ists_rows),
     "stsb": Task(("stsb",), similarity_tasks.stsb_rows),

@@ -6,7 +6,7 @@ in the words' Gram matrix, so no phrase vector is ever built.
 
 import numpy as np
 
-from numforest.compiled import kernel
+from numforest.compiled import inlined, kernel, part
 
 N_FEATURES = 9
 # A box is judged only if it holds this much link probability and loses no more than that.
@@ -15,7 +15,7 @@ LEAST_PROBABILITY = 0.02
 LOOSE_DOUBT = 1 / 3  # chosen on XL-WA dev
 
 
-@kernel
+@part
 def _prefix_sums(table: np.ndarray) -> np.ndarray:
     n, m = table.shape
     sums = np.zeros((n + 1, m + 1))
@@ -27,12 +27,12 @@ def _prefix_sums(table: np.ndarray) -> np.ndarray:
     return sums
 
 
-@kernel
+@inlined
 def _box(sums: np.ndarray, top: int, bottom: int, left: int, right: int) -> float:
     return sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
 
 
-@kernel
+@part
 def _inverse_norms(gram: np.ndarray, spans: np.ndarray) -> np.ndarray:
     """Return one over the length of each span's summed vector, or 0 for the zero vector."""
     sums = _prefix_sums(gram)
@@ -44,7 +44,7 @@ def _inverse_norms(gram: np.ndarray, spans: np.ndarray) -> np.ndarray:
     return inverses
 
 
-@kernel
+@inlined
 def _cosine(dot: float, scale: float) -> float:
     """`scale` is one over the product of the two vectors' lengths, or 0 if either is the zero vector."""
     return min(1.0, max(-1.0, dot * scale)) if scale else -1.0
@@ -73,7 +73,7 @@ def span_cosines(
     return cosines
 
 
-@kernel
+@part
 def _link_mass(probabilities: np.ndarray, axis: int) -> np.ndarray:
     """Return the running sum, over one side's words, of each word's likeliest link."""
     best = np.zeros(probabilities.shape[axis] + 1)
@@ -176,7 +176,7 @@ def describe_cells(probabilities: np.ndarray, likeness: np.ndarray) -> tuple[np.
                 cells[k] = i * m + j
                 features[k, 0] = np.log(probability / (1.0001 - probability))
                 features[k, 1], features[k, 2] = across + down, min(across, down)
-                features[k, 3] = likeness[i, j] / probability
+                features[k, 3] = likeness[i, j]
                 k += 1
     return cells[:k], features[:k]
 
@@ -227,7 +227,7 @@ def closed_boxes(
     return np.array(cells), np.array(doubts), np.array(coverage)
 
 
-@kernel
+@part
 def _loose_beside(linked_before: np.ndarray, is_word: np.ndarray, spans: np.ndarray) -> np.ndarray:
     """Count the unlinked words that touch each span."""
     counts = np.zeros(len(spans), np.int64)

@@ -15,6 +15,8 @@ from numforest.text.spans import Span
 # The built-in `map`, or a thread pool's.
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
+LEAST_WEIGHT = 0.5  # A *weighty* word has this share of the mean weight in its sentence.
+
 
 class Text(NamedTuple):
     """One side of a pair before a model has seen it. `forest` is the user's own parse, if any."""
@@ -57,11 +59,19 @@ class Scores(NamedTuple):
     proposed: np.ndarray  # bool[source tokens, target tokens]: the word links that the model would make
     source_weights: np.ndarray  # float32[source tokens]: how much each word counts towards similarity
     target_weights: np.ndarray
+    # Only the built-in model has these tables.
+    link_pulls: np.ndarray | None = (
+        None  # float32 by nodes: how much a link's gain counts in choosing the trees
+    )
+    sure_likeness: np.ndarray | None = (
+        None  # float32 by words: `word_likeness`, were the two words surely linked
+    )
+    first_guess: np.ndarray | None = None  # bool by words: `proposed`, before any phrase had settled a word
 
     def mirrored(self) -> "Scores":
         """Return the same opinion of the pair with its sides exchanged."""
-        *tables, source_weights, target_weights = self
-        return Scores._make([*(table.T for table in tables), target_weights, source_weights])
+        turned = Scores._make(None if table is None else table.T for table in self)
+        return turned._replace(source_weights=self.target_weights, target_weights=self.source_weights)
 
 
 def coverage(credits: Any, weights: Any) -> Any:
@@ -91,6 +101,10 @@ class Model(ABC):
     links_leftovers = True
     # How many threads one process keeps busy before the GIL holds them up.
     threads_per_process = 1
+    # Whether a sure phrase link raises the scores of its words' links.
+    phrases_vouch = False
+    # Whether `sure_likeness` was also learnt for words that the model would not link.
+    scores_substitutions = False
 
     @abstractmethod
     def prepare(self, texts: Sequence[Text], mapper: Mapper = map) -> Iterable[Sentence]:
@@ -144,7 +158,8 @@ class ScoringModel(Model):
 
     def costs(self, scores: Scores, null_cost: float) -> tuple[np.ndarray, float]:
         """Count each link by what it saves over two nulls, so that no tree gains by having fewer nodes."""
-        return scores.link_costs - np.float32(2 * null_cost), 0.0
+        costs = scores.link_costs - np.float32(2 * null_cost)
+        return costs if scores.link_pulls is None else costs * scores.link_pulls, 0.0
 
     @staticmethod
     def link_tables(

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from numforest.alignment import Aligner
@@ -16,14 +15,13 @@ from numforest.models.builtin.network import Network
 from numforest.models.builtin.store import Config, model_folder
 from numforest.models.builtin.weights import save_changes, with_changes
 from numforest.models.hub import find_device, load_encoder, pieces_of, weights_digest
-from numforest.models.layers import Layer
-from numforest.models.reader import Reader
 from numforest.training.calibrate import calibrate
 from numforest.training.examples import Corpora
 from numforest.training.fit import fit, label_sets
 from numforest.training.loop import Schedule, Track
 from numforest.training.own_data import OwnData, completed, own_corpora
 from numforest.training.recipe import standard_corpora
+from numforest.training.teachers import Teachers
 
 
 def train_builtin(
@@ -49,17 +47,22 @@ def train_builtin(
     else:
         config = Config.load(trained)
     original, tokenizer = load_encoder(encoder_folder or config.encoder)
+    if torch_device.type == "cpu":
+        original.set_attn_implementation("eager")  # On short sentences, the fused kernel is slower.
     pieces = pieces_of(tokenizer)
+    folder.mkdir(parents=True, exist_ok=True)
     if standard is None:
         corpora = completed(corpora, partial(_parse, encoder_folder=encoder_folder), schedule.seed)
     else:
-        embed = partial(_embed, Layer.of(deepcopy(original), tokenizer, layer=-1, joint=False).reader(device))
-        public = standard_corpora(standard, embed, schedule.seed, leave_out)
+        teachers = Teachers(folder, torch_device, track)
+        public = standard_corpora(standard, teachers, schedule.seed, trained is not None, leave_out)
+        config = replace(config, gist_size=len(next(iter(public.gists.values()))))
         corpora = Corpora(
             corpora.trees + public.trees,
             corpora.pairs + public.pairs,
             corpora.dev_trees | public.dev_trees,
             corpora.dev_pairs | public.dev_pairs,
+            public.gists,
         )
 
     tags, labels = label_sets(corpora.trees)
@@ -74,8 +77,7 @@ def train_builtin(
     network = Network(deepcopy(original), config)
     if trained is not None:
         _copy_weights(with_changes(trained, deepcopy(original), encoder_folder), network)
-    folder.mkdir(parents=True, exist_ok=True)
-    fit(network.to(torch_device), pieces, config, corpora, schedule, folder, track)
+    fit(network.to(torch_device), pieces, config, corpora, schedule, folder, track, trained is not None)
     save_changes(network, original, folder)
     config.save(folder)
     calibrate(folder, [pair for pairs in corpora.dev_pairs.values() for pair in pairs], encoder_folder)
@@ -86,13 +88,9 @@ def _parse(sentences: list[list[str]], encoder_folder: str | None) -> list[Tree]
     return [as_example(aligner.prepare([tokens])[0].forest) for tokens in sentences]
 
 
-def _embed(reader: Reader, sentences: list[list[str]]) -> list[np.ndarray]:
-    chunks = (reader.alone(sentences[start : start + 1000]) for start in range(0, len(sentences), 1000))
-    return [words.by_token().astype(np.float16) for chunk in chunks for words in chunk]
-
-
 @torch.no_grad()
 def _copy_weights(old: Network, new: Network) -> None:
     """New tags and labels come after the old ones, so only their rows start afresh."""
-    for weight, parameter in zip(old.parameters(), new.parameters(), strict=True):
+    for name, weight in old.named_parameters():
+        parameter = new.get_parameter(name)
         (parameter[: len(weight)] if weight.dim() else parameter).copy_(weight)

@@ -1,6 +1,6 @@
 """What the built-in model learns from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,10 @@ class Pair(NamedTuple):
     )
     similarity: float | None = None  # from 0 to 1
 
+    @property
+    def has_word_labels(self) -> bool:
+        return self.links is not None or self.groups is not None
+
     def swapped(self) -> "Pair":
         def mirror(cells: frozenset[Cell] | None) -> frozenset[Cell] | None:
             return None if cells is None else frozenset((j, i) for i, j in cells)
@@ -48,3 +52,4 @@ class Corpora(NamedTuple):
     pairs: list[Source]
     dev_trees: dict[str, list[Tree]]
     dev_pairs: dict[str, list[Pair]]
+    gists: Mapping[str, np.ndarray] = {}  # a teacher's vectors of whole sentences, by `sentence_key`

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
+from copy import deepcopy
 from hashlib import sha256
 from pathlib import Path
 from random import Random
@@ -10,34 +11,25 @@ from typing import Any
 
 import torch
 from torch.utils.data import DataLoader, Dataset
-from torch.utils.hooks import RemovableHandle
 
 from numforest.datasets.treebanks import Tree
 from numforest.evaluation.metrics import pearson, word_f1
 from numforest.models.builtin.network import Network
 from numforest.models.builtin.store import Config
 from numforest.models.pieces import Pieces, batches_by_length
+from numforest.training.batches import PairBatch, TreeBatch, pair_batch, table_width, tree_batch
 from numforest.training.examples import Corpora, Pair, Source, cells_of
 from numforest.training.loop import Checkpoint, Schedule, Track, fast_arithmetic
-from numforest.training.losses import (
-    PairBatch,
-    TreeBatch,
-    pair_batch,
-    pair_loss,
-    read_pairs,
-    table_width,
-    tree_batch,
-    tree_loss,
-)
+from numforest.training.losses import encode, pair_loss, read_pairs, similarities, span_odds, tree_loss
 from numforest.training.variations import vary_pair, vary_tree
 
 log = logging.getLogger("numforest")
 
-CHECKPOINT_STEPS = 500
+CHECKPOINT_STEPS, VALIDATION_STEPS = 100, 500
 HEAD_SPEED_UP = 10  # The heads start from nothing, so they learn faster than the encoder.
 PIECE_DROPOUT = 0.05
 TREE_WEIGHT = 0.5
-ROUNDED_FROM = 0.75  # The share of the steps after which the network gets used to 8 bits.
+SETTLED_SHARE = 1 / 3  # of the encoder's layers, which a trained model keeps while it learns from teachers
 
 
 def label_sets(sources: Sequence[Source]) -> tuple[list[str], list[str]]:
@@ -60,17 +52,18 @@ class Steps(Dataset):
         random = Random(f"{self.seed}:{step}")
         trees, pairs = (self._draw(sources, random) for sources in (self.corpora.trees, self.corpora.pairs))
         trees = [vary_tree(tree, random.choice(trees), random) for tree in trees]
+        pairs = [vary_pair(pair, random) for pair in pairs]
         batches: list[TreeBatch | PairBatch] = [
             *self.tree_batches(trees),
-            *self.pair_batches([vary_pair(pair, random) for pair in pairs]),
+            *self.pair_batches([pair for pair in pairs if pair.has_word_labels]),
         ]
         generator = torch.Generator().manual_seed(random.getrandbits(62))
         for batch in batches:
             dropped = torch.rand(batch.ids.shape, generator=generator) < PIECE_DROPOUT
-            if isinstance(batch, PairBatch):  # A pair with only a similarity to learn from keeps its words.
-                dropped &= (batch.labels[:, 0] >= 0).flatten(1).any(1).repeat(2)[:, None]
+            if isinstance(batch, PairBatch):  # A pair with a similarity to learn keeps its words.
+                dropped &= (batch.similarity < 0).repeat(2)[:, None]
             batch.ids[dropped & (batch.slots > 0)] = self.pieces.unknown[0]
-        return batches
+        return [*batches, *self.pair_batches([pair for pair in pairs if not pair.has_word_labels])]
 
     @staticmethod
     def _draw(sources: Sequence[Source], random: Random) -> list[Any]:
@@ -84,7 +77,7 @@ class Steps(Dataset):
 
     def pair_batches(self, pairs: Sequence[Pair]) -> Iterator[PairBatch]:
         for batch in batches_by_length([2 * table_width(pair) for pair in pairs], self.budget):
-            yield pair_batch([pairs[k] for k in batch], self.pieces)
+            yield pair_batch([pairs[k] for k in batch], self.pieces, self.corpora.gists)
 
 
 def fit(
@@ -95,8 +88,13 @@ def fit(
     schedule: Schedule,
     folder: Path,
     track: Track,
+    is_trained: bool,
 ) -> None:
     """Train `network` in place on its device, going on from the checkpoint in `folder` if there is one."""
+    anchor = deepcopy(network).eval().requires_grad_(False) if is_trained and corpora.gists else None
+    settled = [] if anchor is None else _lower_weights(network)
+    for weight in settled:
+        weight.requires_grad_(False)
     device = next(network.parameters()).device
     on_gpu = device.type == "cuda"
     encoder = [parameter for parameter in network.reader.encoder.parameters() if parameter.requires_grad]
@@ -114,42 +112,45 @@ def fit(
         {1: _sentence_digest(corpora, config), 2: _digest(corpora, config)},
     )
     remaining = range(int(checkpoint.restore().get("step", 0)), schedule.steps)
-    # A GPU is fastest on few large batches, and a CPU on little padding.
-    steps = Steps(corpora, pieces, config, schedule.seed, budget=6000 if on_gpu else 600)
+    steps = Steps(corpora, pieces, config, schedule.seed, budget=6000 if on_gpu else 2400)
     loader = DataLoader(steps, batch_size=None, sampler=remaining, num_workers=2 * on_gpu, pin_memory=on_gpu)
-    linears = [layer for layer in network.reader.modules() if isinstance(layer, torch.nn.Linear)]
-    hooks: list[RemovableHandle] = []
+    torch.set_flush_denormal(True)  # Vanishing gradients would otherwise slow a CPU by half.
     for step, batches in zip(track(remaining, "steps"), loader, strict=True):
-        if not hooks and schedule.share_done(step) >= ROUNDED_FROM:
-            hooks = [layer.register_forward_pre_hook(_round_input) for layer in linears]
         network.train()
+        network.reader.encoder.train(anchor is None)  # The anchor does dropout's job, which is slow on a CPU.
         schedule.begin(step, optimiser)
         for batch in batches:
             batch = _moved(batch, device)
             with fast_arithmetic(device):
                 is_trees = isinstance(batch, TreeBatch)
                 loss = (
-                    TREE_WEIGHT * tree_loss(network, batch) if is_trees else pair_loss(network, batch, config)
+                    TREE_WEIGHT * tree_loss(network, batch)
+                    if is_trees
+                    else pair_loss(network, batch, config, anchor)
                 )
             (loss / 1000).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step()
         if (step + 1) % CHECKPOINT_STEPS == 0 or step + 1 == schedule.steps:
             checkpoint.save(step=step + 1)
-            figures = validate(network.eval(), steps, device)
+        if (step + 1) % VALIDATION_STEPS == 0 or step + 1 == schedule.steps:
+            with fast_arithmetic(device):
+                figures = list(validate(network.eval(), steps, device))
             log.info("step %d: %s", step + 1, ", ".join(f"{name} {value:.4g}" for name, value in figures))
-    for hook in hooks:
-        hook.remove()
+    torch.set_flush_denormal(False)
+    for weight in settled:
+        weight.requires_grad_(True)  # They differ from the base, so they are saved with the rest.
 
 
-def _round_input(layer: torch.nn.Module, inputs: tuple[torch.Tensor]) -> torch.Tensor:
-    """Round each sentence's activations to 256 levels, as the exported encoder will, but not the gradient."""
-    with torch.no_grad():
-        exact = inputs[0].float()
-        lowest, highest = exact.flatten(1).aminmax(dim=1)
-        step = ((highest - lowest) / 255 + 1e-12)[:, None, None]
-        error = (exact / step).round() * step - exact
-    return inputs[0] + error
+def _lower_weights(network: Network) -> list[torch.nn.Parameter]:
+    """Return the weights that are being trained in the encoder's lowest layers, and beneath them."""
+    n_layers = round(SETTLED_SHARE * network.reader.encoder.config.num_hidden_layers)
+    prefixes = "embeddings.", *(f"encoder.layer.{number}." for number in range(n_layers))
+    weights = network.reader.encoder.named_parameters()
+    return [
+        network.reader.shapes,
+        *(weight for name, weight in weights if name.startswith(prefixes) and weight.requires_grad),
+    ]
 
 
 def _moved(batch: Any, device: torch.device) -> Any:
@@ -181,19 +182,21 @@ def validate(network: Network, steps: Steps, device: torch.device) -> Iterator[t
     for name, trees in steps.corpora.dev_trees.items():
         right = total = 0
         for batch in steps.tree_batches(trees):
-            encoded = network.reader(*_moved(batch, device)[:3])
-            found = ((encoded.opening @ encoded.closing.transpose(1, 2)).cpu() > 0) & (batch.phrases >= 0)
+            found = (span_odds(encode(network, _moved(batch, device))).cpu() > 0) & (batch.phrases >= 0)
             right += 2 * int((found & (batch.phrases == 1)).sum())
             total += int(found.sum() + (batch.phrases == 1).sum())
         yield f"{name} span F1", 100 * right / max(total, 1)
     for name, pairs in steps.corpora.dev_pairs.items():
         found_links, gold_links, coverages, scores = [], [], [], []
         for pair_tensors in steps.pair_batches(pairs):
-            log_odds, coverage = (part.cpu() for part in read_pairs(network, _moved(pair_tensors, device)))
-            for odds, gold in zip(log_odds[:, 0].numpy(), pair_tensors.labels[:, 0].numpy(), strict=True):
+            moved = _moved(pair_tensors, device)
+            reading = read_pairs(network, moved)
+            for odds, gold in zip(
+                reading.linked.links.cpu().numpy(), pair_tensors.labels[:, 0].numpy(), strict=True
+            ):
                 found_links.append(cells_of((odds > 0) & (gold >= 0)))
                 gold_links.append(cells_of(gold == 1))
-            coverages += coverage.mean(1).tolist()
+            coverages += similarities(reading, moved, steps.config).tolist()
             scores += pair_tensors.similarity.tolist()
         if pairs[0].links:
             yield f"{name} word F1", word_f1(found_links, gold_links).value

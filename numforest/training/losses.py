@@ -1,6 +1,5 @@
-"""Batches of examples as tensors, and what the network is penalised for on them."""
+"""What the network is penalised for."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,109 +7,22 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from numforest.datasets.treebanks import Tree
-from numforest.models.builtin.inputs import make_input
-from numforest.models.builtin.linker import link_scores
-from numforest.models.builtin.network import Network, stack
+from numforest.alignment.gaps import facing_gaps
+from numforest.models.builtin.inputs import Encoded
+from numforest.models.builtin.linker import Linked
+from numforest.models.builtin.network import Network
 from numforest.models.builtin.store import Config
 from numforest.models.interface import coverage
-from numforest.models.pieces import Pieces
-from numforest.text.spans import Span
-from numforest.text.spelling import N_CHANNELS, SAME, compare_spelling, signatures
-from numforest.training.examples import Pair
+from numforest.models.pieces import batches_by_length
+from numforest.training.batches import UNKNOWN, PairBatch, TreeBatch
 
-CPU = torch.device("cpu")
-UNKNOWN = -1
 SIMILARITY_WEIGHT = 60.0
-PARAPHRASE_LIKENESS = 0.85  # of two different words that a corpus of paraphrases links
-# What a pair with no links may be rated at no loss. At 0, the network links unrelated words to earn credit.
-UNLINKED_SIMILARITY = 0.12
-
-
-class TreeBatch(NamedTuple):
-    ids: Tensor
-    slots: Tensor
-    shapes: Tensor
-    tags: Tensor  # [trees, tokens]
-    phrases: Tensor  # [trees, first token, last token]: 1, 0 or UNKNOWN
-    labelled: Tensor  # [words and phrases, 4]: tree, first token, last token, label
-
-
-class PairBatch(NamedTuple):
-    ids: Tensor  # the sources, then the targets
-    slots: Tensor
-    shapes: Tensor
-    present: Tensor  # [2 × pairs, tokens]
-    spelling: Tensor
-    labels: Tensor  # [pairs, 2, n, m]: linked and alike, each from 0 to 1, or UNKNOWN
-    grouped: Tensor  # [groups, cells]: places in the flattened table of links, padded by repeating
-    similarity: Tensor  # [pairs]
-
-
-def tree_batch(trees: Sequence[Tree], pieces: Pieces, config: Config) -> TreeBatch:
-    width = max(len(tree.tokens) for tree in trees)
-    tags = np.full((len(trees), width), UNKNOWN)
-    phrases = np.full((len(trees), width, width), UNKNOWN, np.int8)
-    tag_ids, label_ids = ({name: k for k, name in enumerate(names)} for names in (config.tags, config.labels))
-    labelled = []
-    for k, tree in enumerate(trees):
-        n = len(tree.tokens)
-        tags[k, :n] = [tag_ids.get(tag, UNKNOWN) for tag in tree.tags]
-        phrases[k, :n, :n] = -np.tri(n, dtype=np.int8)
-        for (start, end), chain in ({Span(i, i + 1): "" for i in range(n)} | tree.phrases).items():
-            labelled.append((k, start, end - 1, label_ids.get(chain, UNKNOWN)))
-            phrases[k, start, end - 1] = 1 if 1 < end - start < n else UNKNOWN
-    inputs = stack([make_input(pieces, tree.tokens) for tree in trees], CPU)
-    return TreeBatch(
-        *inputs, torch.from_numpy(tags), torch.from_numpy(phrases), torch.from_numpy(np.array(labelled))
-    )
-
-
-def table_width(pair: Pair) -> int:
-    """Round a pair's length up, since cuDNN plans anew, and slowly, for every shape that it meets."""
-    return -(-max(len(pair.source), len(pair.target)) // 8) * 8
-
-
-def pair_batch(pairs: Sequence[Pair], pieces: Pieces) -> PairBatch:
-    sides = [pair.source for pair in pairs] + [pair.target for pair in pairs]
-    width = max(map(table_width, pairs))
-    spelling = np.zeros((len(pairs), N_CHANNELS, width, width), np.float32)
-    labels = np.full((len(pairs), 2, width, width), UNKNOWN, np.float32)
-    groups = []
-    for k, pair in enumerate(pairs):
-        n, m = len(pair.source), len(pair.target)
-        spelling[k, :, :n, :m] = compare_spelling(signatures(pair.source), signatures(pair.target))
-        if pair.links is not None or pair.groups is not None:
-            labels[k, 0, :n, :m] = 0
-        for i, j in pair.links or ():
-            labels[k, :, i, j] = 1, 1 if spelling[k, SAME, i, j] else PARAPHRASE_LIKENESS
-        if pair.groups is not None:
-            # Chunk corpora leave punctuation out, whether or not it corresponds.
-            marks = [
-                [not any(map(str.isalnum, token)) for token in side] for side in (pair.source, pair.target)
-            ]
-            labels[k, 0, :n, :m][np.ix_(*marks)] = UNKNOWN
-            for rows, columns in pair.groups:
-                # Which of a group's words are linked is unknown, but equal ones surely are.
-                equal = spelling[k, SAME][box := np.ix_(rows, columns)]
-                unrivalled = equal * equal.sum(0) * equal.sum(1, keepdims=True) == 1
-                labels[k, 0][box] = labels[k, 1][box] = np.where(unrivalled, 1, UNKNOWN)
-                groups.append([(k * width + i) * width + j for i in rows for j in columns])
-    longest = max(map(len, groups), default=1)
-    grouped = np.array([group + group[:1] * (longest - len(group)) for group in groups], np.int64)
-    ids, slots, shapes = stack([make_input(pieces, side) for side in sides], CPU)
-    return PairBatch(
-        ids,
-        slots,
-        functional.pad(shapes, (0, width + 2 - shapes.shape[1])),
-        present=(torch.arange(width) < torch.tensor(list(map(len, sides)))[:, None]).float(),
-        spelling=torch.from_numpy(spelling),
-        labels=torch.from_numpy(labels),
-        grouped=torch.from_numpy(grouped.reshape(-1, longest)),
-        similarity=torch.tensor(
-            [UNKNOWN if pair.similarity is None else pair.similarity for pair in pairs]
-        ).float(),
-    )
+GIST_WEIGHT, GIST_SIMILARITY_WEIGHT = 8.0, 30.0
+ANCHOR_LINK_WEIGHT, ANCHOR_SPAN_WEIGHT = 1.0, 0.5
+# What a pair with no links may be rated at no loss, and the cosine of unrelated gists.
+UNLINKED_SIMILARITY = 0.08
+# The pieces that the encoder reads at once. A GPU is fastest on large batches, a CPU on little padding.
+CPU_PIECES, GPU_PIECES = 500, 12_000
 
 
 def _binary_loss(log_odds: Tensor, labels: Tensor) -> Tensor:
@@ -120,41 +32,95 @@ def _binary_loss(log_odds: Tensor, labels: Tensor) -> Tensor:
     )
 
 
+def encode(network: Network, batch: TreeBatch | PairBatch) -> Encoded[Tensor]:
+    """Read a batch's sentences, those of like length together."""
+    lengths = (batch.slots >= 0).sum(1).tolist()
+    groups = list(batches_by_length(lengths, GPU_PIECES if batch.ids.is_cuda else CPU_PIECES))
+    parts = []
+    for rows in groups:
+        pieces = rows, slice(lengths[rows[0]])
+        parts.append(network.reader(batch.ids[pieces], batch.slots[pieces], batch.shapes[rows]))
+    places = np.argsort(np.concatenate(groups)).tolist()
+    return Encoded(*(torch.cat(field)[places] for field in zip(*parts, strict=True)))
+
+
+def span_odds(encoded: Encoded[Tensor]) -> Tensor:
+    return encoded.opening @ encoded.closing.mT
+
+
 def tree_loss(network: Network, batch: TreeBatch) -> Tensor:
     """Return the summed losses of every span (is it a phrase?), every phrase's label and every tag."""
-    encoded = network.reader(batch.ids, batch.slots, batch.shapes)
+    encoded = encode(network, batch)
     tree, first, last, label = batch.labelled.T
     labels = network.labeller(encoded.label_opening[tree, first], encoded.label_closing[tree, last])
     names = [(labels, label), (encoded.tags.flatten(0, 1), batch.tags.flatten())]
     naming = sum(
         functional.cross_entropy(s.float(), t, ignore_index=UNKNOWN, reduction="sum") for s, t in names
     )
-    return _binary_loss(encoded.opening @ encoded.closing.transpose(1, 2), batch.phrases) + 0.5 * naming
+    return _binary_loss(span_odds(encoded), batch.phrases) + 0.5 * naming
 
 
-def read_pairs(network: Network, batch: PairBatch) -> tuple[Tensor, Tensor]:
-    """Return the linker's log odds, and [pairs, 2]: each side's coverage as an alignment would give it."""
-    encoded = network.reader(batch.ids, batch.slots, batch.shapes)
+class Reading(NamedTuple):
+    encoded: Encoded[Tensor]
+    linked: Linked
+    cells: Tensor  # [pairs, n, m]: false on padding
+
+
+def read_pairs(network: Network, batch: PairBatch) -> Reading:
+    encoded = encode(network, batch)
     rows, columns = batch.present.chunk(2)
-    log_odds = network.linker(*encoded.vectors.chunk(2), batch.spelling, rows, columns)
-    # An alignment keeps a link of probability above about 0.6; a steep sigmoid lets gradients through.
-    margin = log_odds[:, 0] - 0.4
-    kept = (4 * margin).sigmoid() if network.training else margin > 0
-    scores = link_scores(log_odds)[1] * kept * rows[:, :, None] * columns[:, None, :]
-    credits = torch.cat([scores.amax(2), scores.amax(1)])
-    return log_odds, torch.stack(coverage(credits, encoded.weights * batch.present).chunk(2), 1)
+    linked = network.linker(*encoded.vectors.chunk(2), batch.spelling, rows, columns)
+    return Reading(encoded, linked, rows[:, :, None] * columns[:, None, :] > 0)
 
 
-def pair_loss(network: Network, batch: PairBatch, config: Config) -> Tensor:
-    """Return the summed losses of word links, of linked groups (by their best link) and of similarity."""
-    log_odds, coverages = read_pairs(network, batch)
-    best_in_group = log_odds[:, 0].flatten()[batch.grouped].amax(1)
-    similarity = config.lower_share * coverages.amin(1) + (1 - config.lower_share) * coverages.amax(1)
-    errors = (UNLINKED_SIMILARITY + (1 - UNLINKED_SIMILARITY) * similarity - batch.similarity) * (
-        batch.similarity != UNKNOWN
+def similarities(reading: Reading, batch: PairBatch, config: Config) -> Tensor:
+    """Return each pair's similarity as its alignment would give it, before the fitted curve.
+
+    Which words are linked is taken as given, so that no link is ever made to earn credit.
+    """
+    encoded, linked, cells = reading
+    counted = ((linked.links.sigmoid() > config.word_threshold) & cells).cpu().numpy()
+    sizes = batch.present.sum(1).int().view(2, -1).T.tolist()
+    for table, (n, m) in zip(counted, sizes, strict=True):
+        for gap in facing_gaps(table[:n, :m]):
+            table[slice(*gap.source), slice(*gap.target)] = True
+    likeness = linked.likeness.sigmoid() * torch.from_numpy(counted).to(cells.device)
+    credits = torch.cat([likeness.amax(2), likeness.amax(1)])
+    covered = coverage(credits, encoded.weights * batch.present).view(2, -1)
+    return config.lower_share * covered.amin(0) + (1 - config.lower_share) * covered.amax(0)
+
+
+def pair_loss(network: Network, batch: PairBatch, config: Config, anchor: Network | None) -> Tensor:
+    """Return the summed losses of word links, of linked groups (by their best link) and of similarity.
+
+    Pairs with no word labels would let links and parses drift, so there they are held to those of `anchor`.
+    """
+    reading = read_pairs(network, batch)
+    links, likeness, gists = reading.linked
+    best_in_group = links.flatten()[batch.grouped].amax(1)
+    loss = _binary_loss(torch.stack([links, likeness], 1), batch.labels)
+    loss += 2 * functional.softplus(-best_in_group).sum()
+
+    is_graded = batch.similarity != UNKNOWN
+    wanted = (batch.similarity - UNLINKED_SIMILARITY) / (1 - UNLINKED_SIMILARITY)
+    loss += SIMILARITY_WEIGHT * ((similarities(reading, batch, config) - wanted) * is_graded).square().sum()
+    if gists and batch.gists.shape[1]:
+        cosines = UNLINKED_SIMILARITY + (1 - UNLINKED_SIMILARITY) * batch.similarity
+        loss += GIST_SIMILARITY_WEIGHT * (((gists[0] * gists[1]).sum(1) - cosines) * is_graded).square().sum()
+        loss -= GIST_WEIGHT * (torch.cat(gists) * batch.gists).sum()
+    if anchor is not None and (batch.labels == UNKNOWN).all():
+        loss += _drift(reading, anchor, batch)
+    return loss
+
+
+def _drift(reading: Reading, anchor: Network, batch: PairBatch) -> Tensor:
+    with torch.no_grad():
+        before = read_pairs(anchor, batch)
+    spans = (batch.present[:, :, None] * batch.present[:, None, :]).triu(1) > 0
+    links = before.linked.links.sigmoid().where(reading.cells, UNKNOWN)
+    phrases = span_odds(before.encoded).float().sigmoid().where(spans, UNKNOWN)
+    link_loss, span_loss = (
+        _binary_loss(reading.linked.links, links),
+        _binary_loss(span_odds(reading.encoded), phrases),
     )
-    return (
-        _binary_loss(log_odds, batch.labels)
-        + 2 * functional.softplus(-best_in_group).sum()
-        + SIMILARITY_WEIGHT * errors.square().sum()
-    )
+    return ANCHOR_LINK_WEIGHT * link_loss + ANCHOR_SPAN_WEIGHT * span_loss

@@ -1,35 +1,49 @@
 """The shipped model's training data: which corpora, in what shares, and what is kept out."""
 
 import csv
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from random import Random
+from typing import Any
 
-import numpy as np
-from sklearn.linear_model import Ridge
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import PolynomialFeatures, normalize
-
-from numforest.datasets.splits import pair_key, sentence_key
+from numforest.datasets.splits import sentence_key
 from numforest.datasets.sts import ISTS_SETS, ChunkPair, ists_corpus
-from numforest.datasets.training_text import held_out, open_stsb, open_word_corpus
+from numforest.datasets.training_text import held_out, open_stsb, open_word_corpus, unlabelled_pairs
 from numforest.datasets.treebanks import Tree, read_treebank
 from numforest.datasets.word_corpora import WORD_CORPORA, WordPair
 from numforest.files import numbered_lines
 from numforest.text.tokens import tokenize
 from numforest.training.examples import Corpora, Pair, Source
+from numforest.training.graded import graded_pairs, reworded_phrases
+from numforest.training.teachers import Teachers
 from numforest.training.variations import revised, reworded, side_by_side, synonyms, unrelated
 
-# Examples in each step.
-TREES = {"masc": 112, "gum": 48, "craft": 32}
-PAIRS = {"mtref": 40, "wiki": 5, "edinburgh": 4, "msr-rte": 5, "ists": 8, "stsb": 16, "distilled": 32}
-MADE_UP = {"unrelated": 24, "side by side": 3, "revised": 10, "reworded": 8}
+# Examples in each step: from a bare encoder, and from a trained model, which knows trees and links already.
+SHARES = {
+    "masc": (112, 14),
+    "gum": (48, 6),
+    "craft": (32, 3),
+    "mtref": (40, 5),
+    "wiki": (5, 1),
+    "edinburgh": (4, 1),
+    "msr-rte": (5, 1),
+    "ists": (8, 1),
+    "stsb": (16, 8),
+    "unrelated": (24, 3),
+    "side by side": (3, 0),
+    "revised": (10, 1),
+    "reworded": (8, 3),
+    "phrases": (5, 5),
+    "snli": (8, 7),
+    "coco": (5, 4),
+    "multinli": (11, 11),
+    "wiki-nli": (6, 6),
+    "neighbours": (24, 22),
+}
 N_MADE_UP, LONGEST = 20_000, 90
 # The genres of GUM's mixed file whose texts are public domain or ask only for attribution.
 _OPEN_GUM = ("GUM_speech", "GUM_vlog", "GUM_conversation")
-
-# Gives each token list's word vectors.
-Embed = Callable[[list[list[str]]], list[np.ndarray]]
 
 
 def word_example(pair: WordPair, graded: bool) -> Pair:
@@ -92,42 +106,9 @@ def _treebanks(folder: Path) -> tuple[dict[str, list[Tree]], dict[str, list[Tree
     return train, dev
 
 
-def _closeness(source: np.ndarray, target: np.ndarray) -> list[float]:
-    """Return two sentences' cosine, and each side's mean best cosine of a word, lower first."""
-    source, target = source.astype(np.float32), target.astype(np.float32)
-    source_norms, target_norms = np.linalg.norm(source, axis=1), np.linalg.norm(target, axis=1)
-    gram = source @ target.T
-    cosines = gram / source_norms[:, None] / target_norms
-    best = (
-        cosines.max(1) @ source_norms / source_norms.sum(),
-        cosines.max(0) @ target_norms / target_norms.sum(),
-    )
-    return [gram.sum() / np.linalg.norm(source.sum(0)) / np.linalg.norm(target.sum(0)), *sorted(best)]
-
-
-def _distilled(sentences: list[list[str]], scored: list[Pair], embed: Embed, random: Random) -> list[Pair]:
-    """Pair each sentence with some near and far neighbours, scored by the untrained encoder.
-
-    Without these, training for links erases what the encoder knew of similarity.
-    """
-    sources, targets = embed([pair.source for pair in scored]), embed([pair.target for pair in scored])
-    teacher = make_pipeline(PolynomialFeatures(2), Ridge(0.1))
-    teacher.fit(list(map(_closeness, sources, targets)), [pair.similarity for pair in scored])
-    words = embed(sentences)
-    vectors, chosen = normalize([rows.sum(0, np.float32) for rows in words]).astype(np.float32), []
-    for start in range(0, len(sentences), 1000):
-        for k, nearness in enumerate(vectors[start : start + 1000] @ vectors.T, start):
-            nearest = np.argpartition(-nearness, 100)[:100]
-            ranked = nearest[np.argsort(-nearness[nearest])][1:].tolist()
-            picks = *ranked[:3], random.choice(ranked[3:12]), random.choice(ranked[12:])
-            chosen += [(k, other) for other in picks if nearness[other] > 0.4]
-    scores = teacher.predict([_closeness(words[k], words[other]) for k, other in chosen]).clip(0, 1).tolist()
-    return [Pair(sentences[k], sentences[j], similarity=s) for (k, j), s in zip(chosen, scores, strict=True)]
-
-
 def made_up(linked: Sequence[Sequence[Pair]], trees: Sequence[Tree], random: Random) -> dict[str, list[Pair]]:
     """Return pairs that no corpus has: unrelated ones, short texts, revisions and rewordings."""
-    pairs: dict[str, list[Pair]] = {name: [] for name in MADE_UP}
+    pairs: dict[str, list[Pair]] = {"unrelated": [], "side by side": [], "revised": [], "reworded": []}
     short = [
         pair for corpus in linked for pair in corpus if pair.links and len(pair.source + pair.target) < 56
     ]
@@ -155,29 +136,51 @@ def _share(first: Sequence[str], second: Sequence[str]) -> float:
     return len(words[0] & words[1]) / max(1, min(map(len, words)))
 
 
-def standard_corpora(data: Path, embed: Embed, seed: int, leave_out: Sequence[str] = ()) -> Corpora:
-    """Read the public corpora in `data`, as `make data` lays them out."""
-    random, banned = Random(seed), held_out(data)
-
-    def allowed(pairs: Iterable[Pair]) -> list[Pair]:
-        short = (pair for pair in pairs if max(len(pair.source), len(pair.target)) <= LONGEST)
-        return [pair for pair in short if pair_key(pair.source, pair.target) not in banned]
-
+def standard_corpora(
+    data: Path, teachers: Teachers, seed: int, is_trained: bool, leave_out: Sequence[str] = ()
+) -> Corpora:
+    """Read the corpora in `data`, as `make data` lays them out, for a model that `is_trained` or not."""
     trees, dev_trees = _treebanks(data / "treebanks")
-    trees = {name: examples for name, examples in trees.items() if name not in leave_out}
-    pairs = {
-        name: allowed(found) for name, found in _labelled(data, "train").items() if name not in leave_out
+    barred = held_out(data) | {sentence_key(tree.tokens) for found in dev_trees.values() for tree in found}
+
+    def is_allowed(sentence: list[str]) -> bool:
+        return len(sentence) <= LONGEST and sentence_key(sentence) not in barred
+
+    def allowed(corpora: dict[str, list[Pair]]) -> dict[str, list[Pair]]:
+        return {
+            name: [pair for pair in pairs if is_allowed(pair.source) and is_allowed(pair.target)]
+            for name, pairs in corpora.items()
+            if name not in leave_out
+        }
+
+    trees = {
+        name: [tree for tree in found if is_allowed(tree.tokens)]
+        for name, found in trees.items()
+        if name not in leave_out
     }
-    sides = [side for corpus in pairs.values() for pair in corpus for side in pair[:2] if len(side) <= 36]
-    sides += [tree.tokens for tree in trees.get("masc", []) if 6 <= len(tree.tokens) <= 20]
-    sentences = list({sentence_key(side): side for side in sides}.values())
-    extra = made_up(list(pairs.values()), [tree for found in trees.values() for tree in found], random)
-    if "stsb" in pairs:
-        extra["distilled"] = _distilled(sentences, pairs["stsb"], embed, random)
-    pairs |= {name: allowed(found) for name, found in extra.items()}
+    random, labelled = Random(seed), allowed(_labelled(data, "train"))
+    made = allowed(made_up(list(labelled.values()), list(chain(*trees.values())), random))
+    candidates = {
+        name: [Pair(_words(source), _words(target)) for source, target in pairs]
+        for name, pairs in unlabelled_pairs(data).items()
+    }
+    candidates["phrases"] = [found for pair in chain(*labelled.values()) for found in reworded_phrases(pair)]
+    candidates["reworded"] = made.pop("reworded")
+    taught = graded_pairs(allowed(candidates), labelled.get("stsb", []), teachers, random)
+    scored = chain(labelled.get("stsb", []), *taught.values())
+    sentences = {sentence_key(side): side for pair in scored for side in (pair.source, pair.target)}
+
+    def sources(corpora: Mapping[str, Any]) -> list[Source]:
+        return [
+            Source(name, examples, SHARES[name][is_trained], by_model=name in taught)
+            for name, examples in corpora.items()
+            if examples
+        ]
+
     return Corpora(
-        [Source(name, found, TREES[name]) for name, found in trees.items()],
-        [Source(name, found, (PAIRS | MADE_UP)[name], name == "distilled") for name, found in pairs.items()],
+        sources(trees),
+        sources(labelled | made | taught),
         dev_trees,
         {name: found for name, found in _labelled(data, "dev").items() if name not in leave_out},
+        dict(zip(sentences, teachers.vectors(list(sentences.values())), strict=True)),
     )

@@ -6,7 +6,7 @@ import pytest
 
 from numforest import Aligner, Forest, InputError, Settings, read_forests
 from numforest.alignment import sides
-from numforest.alignment.links import PHRASE_LINK, word_links
+from numforest.alignment.links import PHRASE_LINK, credit_words, word_links
 from tests.alignment.checks import check_record, phrase_pairs
 from tests.forest.naive import random_forest
 
@@ -57,7 +57,8 @@ def test_word_links_match_their_definition(seed):
         if box and not expected & set(box):
             expected.add(max(box, key=scores.__getitem__))
     rows = np.array([(*link[:4], 1.0, link[4]) for link in links], PHRASE_LINK)
-    linked, *credits = word_links(rows, scores > 0.8, scores, scores**2, 0.2)
+    linked, credits = word_links(rows, scores > 0.8, scores), np.zeros((2, 5))
+    credit_words(linked, scores, scores**2, 0.2, *credits)
     assert set(map(tuple, np.argwhere(linked))) == {cell for cell in expected if scores[cell] >= 0.2}
     np.testing.assert_allclose(credits, [(scores**2 * linked).max(axis) for axis in (1, 0)])
 

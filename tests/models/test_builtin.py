@@ -9,18 +9,21 @@ import numpy as np
 import pytest
 import torch
 from click.testing import CliRunner
+from huggingface_hub.constants import HF_HUB_CACHE
+from safetensors.numpy import load_file, save_file
 
 from numforest import Aligner, Forest, InputError, read_forests
 from numforest.cli import main
 from numforest.models.builtin.accelerator import Accelerator
 from numforest.models.builtin.base import load_base
 from numforest.models.builtin.inputs import make_input
-from numforest.models.builtin.store import CONFIG_FILE, SHIPPED
+from numforest.models.builtin.store import CONFIG_FILE, SHIPPED, WEIGHTS_FILE
 from numforest.models.builtin.weights import load_network
 from numforest.models.hub import load_encoder, pieces_of, weights_digest
 from numforest.models.pinned import BASE_ENCODER
+from numforest.training.batches import pair_batch
 from numforest.training.examples import Pair
-from numforest.training.losses import pair_batch, read_pairs
+from numforest.training.losses import read_pairs
 
 SHORT = Pair("The ferry left early .".split(), "The boat departed ahead of time .".split())
 LONG = Pair(*["Nobody on the quay had seen so many gulls before the storm came in .".split()] * 2)
@@ -34,7 +37,7 @@ def test_the_exported_graphs_agree_with_torch_on_a_padded_batch():
     network, pieces = load_network(SHIPPED)
     with torch.no_grad():
         alone, beside = (
-            read_pairs(network, pair_batch(pairs, pieces))[0][0, 0, :5, :7].sigmoid()
+            read_pairs(network, pair_batch(pairs, pieces, {})).linked.links[0, :5, :7].sigmoid()
             for pairs in ([SHORT], [SHORT, LONG])
         )
     aligner = Aligner()
@@ -63,6 +66,18 @@ def test_an_unknown_model_format_is_refused(tmp_path):
     (tmp_path / CONFIG_FILE).write_text(json.dumps(config | {"format": 99}))
     with pytest.raises(InputError, match="format 99"):
         Aligner(tmp_path)
+
+
+def test_a_model_of_format_1_has_no_gists_and_still_aligns(tmp_path, monkeypatch):
+    expected = Aligner().align(*SHORT[:2])
+    config, weights = json.loads((SHIPPED / CONFIG_FILE).read_text()), load_file(SHIPPED / WEIGHTS_FILE)
+    config.pop("gist_size", None)
+    (tmp_path / CONFIG_FILE).write_text(json.dumps(config | {"format": 1}))
+    save_file({name: w for name, w in weights.items() if ".context." not in name}, tmp_path / WEIGHTS_FILE)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("HF_HUB_CACHE", HF_HUB_CACHE)
+    found = Aligner(tmp_path).align(*SHORT[:2])
+    assert found.word_links == expected.word_links and found.similarity > 0.3
 
 
 def test_damaged_weights_are_refused(tmp_path):

@@ -55,7 +55,7 @@ def test_boxes_are_described_as_by_slicing(seed):
 
 def test_cells_are_described_as_by_slicing():
     links, shares = np.random.default_rng(0).random((2, 5, 6), np.float32) ** 4
-    cells, features = describe_cells(links, links * shares)
+    cells, features = describe_cells(links, shares)
     across, down = np.log(links.sum(1)[:, None] / links), np.log(links.sum(0) / links)
     expected = np.stack(
         [np.log(links / (1.0001 - links)), across + down, np.minimum(across, down), shares], 2

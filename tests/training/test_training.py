@@ -1,3 +1,4 @@
+from itertools import permutations
 from pathlib import Path
 from random import Random
 
@@ -9,9 +10,11 @@ from safetensors.torch import load_file, save_file
 
 from numforest import Aligner, Forest, InputError
 from numforest.cli import main
+from numforest.datasets.meaning import paws_corpus
 from numforest.datasets.parsed_corpora import parsed_corpus
 from numforest.datasets.spade import read_spade
-from numforest.datasets.splits import pair_key
+from numforest.datasets.splits import pair_key, sentence_key
+from numforest.datasets.sts import stsb_corpus
 from numforest.datasets.treebanks import Tree, read_treebank
 from numforest.datasets.word_corpora import word_corpus
 from numforest.evaluation.metrics import are_right
@@ -19,11 +22,14 @@ from numforest.models.builtin.store import SHIPPED, WEIGHTS_FILE, Config
 from numforest.models.builtin.weights import load_network
 from numforest.models.hub import load_encoder
 from numforest.saving import sole_writer
-from numforest.training import builtin, fit, recipe, triplets
+from numforest.training import builtin, fit, graded, recipe, triplets
+from numforest.training.batches import pair_batch
 from numforest.training.calibrate import similarity_curve
-from numforest.training.examples import Pair
+from numforest.training.examples import Corpora, Pair, Source
 from numforest.training.loop import CHECKPOINT_FILE, Checkpoint, Schedule
+from numforest.training.losses import read_pairs
 from numforest.training.own_data import OwnData
+from numforest.training.teachers import Teachers
 from numforest.training.variations import revised, side_by_side, vary_tree
 
 PHRASE_PAIRS = Path(__file__).parents[2] / "data" / "phrase-pairs"
@@ -174,19 +180,91 @@ def test_the_similarity_curve_rises_from_0_to_1():
     assert xs == sorted(xs) and ys == sorted(ys) and (xs[0], ys[0], xs[-1], ys[-1]) == (0, 0, 1, 1)
 
 
-def test_no_development_or_test_pair_is_trained_on(shared, monkeypatch):
+class MadeUpTeachers:
+    def similarities(self, pairs):
+        return [len(set(source) & set(target)) / len({*source, *target}) for source, target in pairs]
+
+    def vectors(self, sentences):
+        return np.random.default_rng(0).standard_normal((len(sentences), 4)).astype(np.float32) / 2
+
+
+def test_no_sentence_of_a_development_or_test_set_is_trained_on(shared, monkeypatch):
     data = shared / "data"
-    monkeypatch.setattr(recipe, "N_MADE_UP", 50)
-    monkeypatch.setattr(recipe, "_treebanks", lambda folder: ({}, {}))
-    corpora = recipe.standard_corpora(data, embed=None, seed=0, leave_out=["stsb"])
-    trained = {pair_key(pair.source, pair.target) for source in corpora.pairs for pair in source.examples}
+    tested = [Tree(pair.source, [], {}) for pair in word_corpus(data, "wiki", "test")]
+    monkeypatch.setattr(recipe, "_treebanks", lambda folder: ({"masc": tested}, {}))
+    monkeypatch.setattr(recipe, "made_up", lambda *arguments: {"reworded": []})
+    monkeypatch.setattr(recipe, "reworded_phrases", lambda pair: [])
+    monkeypatch.setattr(graded, "POOL", 50)
+    monkeypatch.setattr(recipe, "unlabelled_pairs", lambda data: dict.fromkeys(graded.N_GRADED, texts))
+    texts = [(pair.source, "Quite new.") for pair in paws_corpus(data, "test")[:50]] + [
+        ("Not seen.", "Nor this.")
+    ]
+    corpora = recipe.standard_corpora(data, MadeUpTeachers(), seed=0, is_trained=True)
 
-    def keys(corpus, split):
-        return {pair_key(pair.source, pair.target) for pair in word_corpus(data, corpus, split)}
+    def keys(pairs):
+        return {key for pair in pairs for key in pair_key(pair.source, pair.target)}
 
-    rte_dev = {pair_key(p.source.words, p.target.words) for p in parsed_corpus(data, "entailment", "dev")}
+    trained = keys(pair for source in corpora.pairs for pair in source.examples)
+    rte_dev = {
+        key
+        for p in parsed_corpus(data, "entailment", "dev")
+        for key in pair_key(p.source.words, p.target.words)
+    }
     for training, barred in (
-        (keys("mtref", "train"), keys("mtref", "test")),
-        (keys("msr-rte", "train"), rte_dev),
+        (keys(word_corpus(data, "mtref", "train")), keys(word_corpus(data, "mtref", "test"))),
+        (keys(word_corpus(data, "msr-rte", "train")), rte_dev),
+        (keys(stsb_corpus(data, "train")), keys(stsb_corpus(data, "test"))),
+        ({key for pair in texts for key in pair_key(*pair)}, keys(paws_corpus(data, "test"))),
     ):
         assert training & barred and training & trained and not trained & barred
+    assert not corpora.trees
+
+
+def test_a_teacher_is_asked_once_about_each_text(tmp_path, monkeypatch):
+    asked = []
+
+    def score(self, texts):
+        asked.extend(texts)
+        return torch.tensor([[len(source) / 8] for source, _ in texts])
+
+    monkeypatch.setattr(Teachers, "_score", score)
+    pairs = [(["it", "'s", "."], ["b"]), (["c"], ["(", "d", ")"]), (["it", "'s", "."], ["b"])]
+    for some in (pairs[:1], pairs):
+        scores = Teachers(tmp_path, torch.device("cpu"), lambda steps, unit: steps).similarities(some)
+    assert scores == [5 / 8, 1 / 8, 5 / 8] and asked == [("It's.", "B"), ("C", "(d)")]
+
+
+def test_reworded_phrases_are_closed_under_the_links():
+    links = frozenset({(0, 0), (1, 1), (2, 1), (3, 2), (4, 3)})
+    pair = Pair(["he", "passed", "away", "quietly", "."], ["he", "died", "peacefully", "."], links)
+    assert list(graded.reworded_phrases(pair)) == [Pair(pair.source[:4], pair.target[:3], links - {(4, 3)})]
+
+
+def test_a_trained_model_learns_similarity_and_keeps_its_lower_layers(
+    tiny_encoder, own, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(builtin, "calibrate", lambda *arguments: None)
+    builtin.train_builtin(tmp_path / "start", str(tiny_encoder), Schedule(1, 1e-3), own)
+    pairs = [
+        Pair([a, "saw", b], [b, "saw"], similarity=float(a == "cat")) for a, b in permutations(ANIMALS, 2)
+    ]
+    gists = {sentence_key(pair.source): np.eye(4, dtype=np.float32)[0] for pair in pairs}
+    corpora = Corpora([], [Source("graded", pairs, 8)], {}, {}, gists)
+    monkeypatch.setattr(builtin, "standard_corpora", lambda *arguments: corpora)
+    monkeypatch.setattr(fit, "SETTLED_SHARE", 0.5)
+    builtin.train_builtin(
+        tmp_path / "taught", str(tmp_path / "start"), Schedule(30, 2e-3), OwnData([], [], []), tmp_path
+    )
+
+    (before, _), (after, pieces) = (load_network(tmp_path / name) for name in ("start", "taught"))
+    kept = [
+        torch.allclose(old.output.dense.weight, new.output.dense.weight, atol=1e-4)
+        for old, new in zip(
+            before.reader.encoder.encoder.layer, after.reader.encoder.encoder.layer, strict=True
+        )
+    ]
+    assert kept[0] and not kept[-1]
+    with torch.no_grad():
+        source_gists, target_gists = read_pairs(after, pair_batch(pairs, pieces, gists)).linked.gists
+    closeness, is_cat = (source_gists * target_gists).sum(1), torch.tensor([p.similarity == 1 for p in pairs])
+    assert closeness[is_cat].mean() > closeness[~is_cat].mean() + 0.3

@@ -1,9 +1,10 @@
 """The network that reads the table of all word pairs, and says which words are linked and how alike."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from numforest.models.builtin.store import Config
 from numforest.text.spelling import N_CHANNELS
@@ -39,6 +40,43 @@ def _masked(table: Tensor, mask: Tensor | None) -> Tensor:
     return table if mask is None else table * mask.to(table.dtype)
 
 
+class _Context(nn.Module):
+    """Lets the likeness of two words depend on how alike their sentences are, by each sentence's *gist*.
+
+    Training for links makes word vectors forget their sentence's meaning, so gists have a loss of their own.
+    """
+
+    def __init__(self, sizes: list[int], config: Config):
+        super().__init__()
+        self.width = sum(sizes)
+        self.pool = nn.Linear(self.width, config.gist_size)
+        self.cells = nn.Conv2d(config.channels, config.channels, 1)
+        self.slopes = nn.Parameter(torch.ones(config.channels))
+        self.last = nn.Conv2d(config.channels, 1, 1, bias=False)
+        with torch.no_grad():  # At first the gist is the mean word vector, and changes no likeness.
+            self.pool.weight.copy_(0.3 * torch.eye(config.gist_size, self.width))
+            self.pool.bias.zero_()
+            self.last.weight.zero_()
+
+    def gist(self, vectors: Tensor, present: Tensor | None) -> Tensor:
+        words = vectors[..., : self.width]
+        mean = (
+            words.mean(1) if present is None else (words * present[..., None]).sum(1) / present.sum(1, True)
+        )
+        return functional.normalize(self.pool(mean).float(), dim=1)
+
+    def forward(self, table: Tensor, gists: list[Tensor]) -> Tensor:
+        """Return [batch, n, m], to add to the log odds of meaning the same."""
+        closeness = 8 * ((gists[0] * gists[1]).sum(1, True) - 0.6)
+        return self.last((self.cells(table) + (closeness * self.slopes)[..., None, None]).relu())[:, 0]
+
+
+class Linked(NamedTuple):
+    links: Tensor  # [batch, n, m]: the log odds that two words are linked
+    likeness: Tensor  # [batch, n, m]: the log odds that they mean the same, if they correspond
+    gists: list[Tensor]  # [batch, size] for each side, if the network has them
+
+
 class Linker(nn.Module):
     """A small convolutional network over the table of all word pairs."""
 
@@ -58,6 +96,7 @@ class Linker(nn.Module):
         with torch.no_grad():
             assert self.last.bias is not None
             self.last.bias.copy_(torch.tensor([-3.0, 1.0]))
+        self.context = _Context(self.parts[:2], config) if config.gist_size else None
 
     def forward(
         self,
@@ -66,11 +105,8 @@ class Linker(nn.Module):
         spelling: Tensor,
         rows: Tensor | None = None,
         columns: Tensor | None = None,
-    ) -> Tensor:
-        """Return [batch, 2, n, m]: the log odds of a link, and of its words' meaning the same if it is one.
-
-        `rows` [batch, n] and `columns` [batch, m] are 0 on padding, which then changes no result.
-        """
+    ) -> Linked:
+        """`rows` [batch, n] and `columns` [batch, m] are 0 on padding, which then changes no result."""
         meaning, static, views, null, traits = zip(
             source.split(self.parts, 2), target.split(self.parts, 2), strict=True
         )
@@ -94,7 +130,12 @@ class Linker(nn.Module):
         table = table + traits[0].transpose(1, 2)[..., None] + traits[1].transpose(1, 2)[:, :, None]
         for block in self.blocks:
             table = block(table, rows, columns)
-        return self.last(table.relu()).float()
+        table = table.relu()
+        links, likeness = self.last(table).float().unbind(1)
+        if self.context is None:
+            return Linked(links, likeness, [])
+        gists = [self.context.gist(source, rows), self.context.gist(target, columns)]
+        return Linked(links, likeness + self.context(table, gists), gists)
 
 
 def _places(like: Tensor, present: Tensor | None) -> Tensor:
@@ -103,7 +144,6 @@ def _places(like: Tensor, present: Tensor | None) -> Tensor:
     return (words.cumsum(1) - 0.5) / words.sum(1, True)
 
 
-def link_scores(log_odds: Tensor) -> tuple[Tensor, Tensor]:
-    """Return the probability of each word link, and its likeness."""
-    link, same = log_odds.sigmoid().unbind(1)
-    return link, link * same
+def link_scores(linked: Linked) -> tuple[Tensor, Tensor]:
+    """Return the probability of each word link, and its likeness if it is made."""
+    return linked.links.sigmoid(), linked.likeness.sigmoid()

@@ -30,11 +30,14 @@ class _Part(NamedTuple):
 
 
 class BuiltinModel(ScoringModel):
+    phrases_vouch = True
+
     def __init__(self, folder: Path, encoder_folder: str | None, device: str):
         self.config = config = Config.load(folder)
         self.name = "default" if folder == SHIPPED else folder.name
         self.fingerprint = f"built-in@{digest([folder / CONFIG_FILE, folder / WEIGHTS_FILE])[:8]}"
         self.null_cost, self.structure_weight = config.null_cost, config.structure_weight
+        self.scores_substitutions = config.gist_size > 0
         self.accelerator = None
         if runs_in_torch(device):
             from numforest.models.builtin.accelerator import Accelerator

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from numforest.files import read_versioned, write_versioned
 
-FORMAT = 1
+FORMAT = 2  # Format 1 lacks some fields, whose defaults describe its models.
 CONFIG_FILE, WEIGHTS_FILE = "numforest.json", "changes.safetensors"
 SHIPPED = Path(__file__).parent / "shipped"
 
@@ -19,6 +19,7 @@ class Config:
     meaning_size: int = 384  # the encoder's width
     channels: int = 32  # of the word-link network
     blocks: int = 3
+    gist_size: int = 0  # of its vectors of whole sentences; 0 if it learnt no similarity from a teacher
     beam: float = 8.0  # a forest keeps the spans of trees within this of the best
     word_threshold: float = 0.5  # the probability above which two words are linked
     # Logistic regressions on `boxes.describe_cells` and `boxes.describe_boxes`, intercept last.
