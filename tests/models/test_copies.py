@@ -6,7 +6,14 @@ from numforest.models.builtin import copies, scoring
 from tests.forest.naive import all_trees, random_forest, score
 
 
-def slow_settling(words, phrases, belief):
+def believed(cells, belief, weights):
+    """Return the cells whose words are likely copies, and not light."""
+    weight = {(i, j): weights[0][i] + weights[1][j] for i, j in cells}
+    heavy = [cell for cell in cells if weight[cell] >= copies.LIGHT_SHARE * max(weight.values())]
+    return [(i, j) for i, j in heavy if min(belief[0][i], belief[1][j]) >= copies.LIKELY]
+
+
+def slow_settling(words, phrases, belief, weights):
     """Return {source word: target word}. Each argument has an entry for each side. `belief` changes."""
     partners = {}
     for _ in range(copies.ROUNDS):
@@ -19,7 +26,7 @@ def slow_settling(words, phrases, belief):
                 places = [[k for k in range(len(f)) if f[k : k + len(text)] == text] for f in free]
                 if None not in text and list(map(len, places)) == [1, 1]:
                     cells = [(places[0][0] + k, places[1][0] + k) for k in range(len(text))]
-                    if any(min(belief[0][i], belief[1][j]) >= copies.LIKELY for i, j in cells):
+                    if believed(cells, belief, weights):
                         found.append(cells)
 
         def meet(cells, others):
@@ -58,7 +65,7 @@ def test_copies_match_their_definition(seed):
     likely = [
         forest.spans[own >= copies.LIKELY].tolist() for forest, own in zip(forests, certainty, strict=True)
     ]
-    partners = slow_settling(words, likely, belief)
+    partners = slow_settling(words, likely, belief, weights)
 
     sides = [copies.words_of(f.spans, *rest) for f, *rest in zip(forests, certainty, weights, strict=True)]
     settled = table.copy()
@@ -80,10 +87,7 @@ def test_copies_match_their_definition(seed):
         is_offered = (
             len(rows) == len(columns)
             and all(same[i, j] and i not in partners and j not in partners.values() for i, j in cells)
-            and any(
-                min(belief[0][i], belief[1][j]) >= copies.LIKELY and not (is_sure[0][i] or is_sure[1][j])
-                for i, j in cells
-            )
+            and any(not (is_sure[0][i] or is_sure[1][j]) for i, j in believed(cells, belief, weights))
         )
         expected = copies.OFFER + copies.OFFER_BY_TABLE * settled[rows, columns].mean() if is_offered else 0
         assert offer == pytest.approx(expected + copies.OFFER_BY_LENGTH * (is_offered and len(rows) > 1))

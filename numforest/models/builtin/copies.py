@@ -19,6 +19,7 @@ MOST_REWORDED = 0.3
 # What an offer scores with no help from the table, and what the table's probability and a second word add.
 OFFER, OFFER_BY_TABLE, OFFER_BY_LENGTH = 0.65, 0.2, 0.12
 ROUNDS = 3  # Settling some copies of a word may leave another without a rival.
+LIGHT_SHARE = 0.25  # of the weight of a phrase's heaviest word
 LEAST_HANDED_ON = 0.2
 FREE = -1
 
@@ -161,10 +162,14 @@ def _only_copy(runs: np.ndarray, start: int, length: int, is_target: bool) -> in
 
 @inlined
 def _is_believed(source: Words, target: Words, i: int, j: int, length: int) -> bool:
-    for k in range(length):  # noqa: SIM110  Numba has no `any` of a generator.
+    """Whether a word is believed to be a copy, other than a light one such as the stop of *2.* in a list."""
+    heaviest, believed = 0.0, -1.0
+    for k in range(length):
+        weight = source.weights[i + k] + target.weights[j + k]
+        heaviest = max(heaviest, weight)
         if min(source.belief[i + k], target.belief[j + k]) >= LIKELY:
-            return True
-    return False
+            believed = max(believed, weight)
+    return believed >= LIGHT_SHARE * heaviest
 
 
 @inlined
