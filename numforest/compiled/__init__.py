@@ -43,6 +43,7 @@ class _Kernel(Routine):
             return super().compile(sig)
 
     def add_overload(self, cres: Any) -> None:
+        """Only a kernel that returns arrays pays for the `__call__` below."""
         super().add_overload(cres)
         result = cres.signature.return_type
         items: Any = result if isinstance(result, types.BaseTuple) else [result]

@@ -1,4 +1,4 @@
-"""Numba's compiler, less the work that it would repeat. This halves the pause of a first run."""
+"""Numba's compiler, less the work that it would repeat on a first run."""
 
 import gc
 from collections.abc import Iterator
