@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from numforest.alignment import Alignment
+from numforest.changes.matching import match_phrases
 from numforest.documents.index import Passage
 from numforest.text.spans import Span
 
@@ -58,18 +59,18 @@ def find_backing(
 def _backed_phrases(
     alignment: Alignment, unbacked: Sequence[Span], starts: set[int]
 ) -> Iterator[tuple[Span, Span]]:
-    """Yield whole changes where all of one is backed, and else single word links.
+    """Yield whole phrases where all of one is backed, and else single word links.
 
     Neighbouring copies are one phrase, except across the characters where a passage `starts`.
     """
     settled = {word for run in unbacked for word in run.indices}
     copies: list[tuple[Span, Span]] = []
-    for kind, source, target, *_ in alignment.changes:
-        if not (source and target and settled.isdisjoint(target.indices)):
+    for source, target, _, is_copy in match_phrases(alignment).matches:
+        if not settled.isdisjoint(target.indices):
             continue
         settled.update(target.indices)
         is_next = copies and (copies[-1][0].end, copies[-1][1].end) == (source.start, target.start)
-        if kind == "reworded":
+        if not is_copy:
             yield source, target
         elif is_next and alignment.source.offsets[source.start].start not in starts:
             copies[-1] = copies[-1][0].joined(source), copies[-1][1].joined(target)

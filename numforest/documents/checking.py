@@ -168,6 +168,8 @@ def _examined(texts: Sequence[Checked], index: Index, aligner: Aligner, meaning:
 
 
 def _findings(texts: Sequence[Checked], index: Index, aligner: Aligner) -> list[Finding]:
+    if not texts:
+        return []
     proposals = propose(aligner.prepare(texts), index, aligner)
     return examine(list(filter(None, proposals)), _weights(aligner).choose, aligner)
 

@@ -55,8 +55,8 @@ class Finding(NamedTuple):
     evidence: list[Passage]  # best first
     others: list[Passage]  # that the model has read, best first
     alignment: Alignment  # from the evidence, in its order, to the claim
+    with_best: Alignment  # from the best passage alone
     flagged: list[Span]  # the claim's tokens that state a fact otherwise than the evidence
-    doubtful: list[Span]  # those that the best passage lacks or words otherwise
     proof: Proof  # the most that a rule has established against the claim
     traits: Traits
     reading: np.ndarray | None = None  # the judge's
@@ -64,6 +64,12 @@ class Finding(NamedTuple):
     @property
     def claim(self) -> str:
         return self.alignment.target.text
+
+    @property
+    def doubtful(self) -> list[Span]:
+        """The claim's tokens that the best passage lacks or words otherwise."""
+        otherwise = (change for change in self.with_best.changes if change.kind in ("reworded", "added"))
+        return [change.target for change in otherwise if change.target and _words([change.target_text])]
 
     @property
     def is_overruled(self) -> bool:
@@ -118,16 +124,17 @@ def _choose(proposal: Proposal, probabilities: np.ndarray, aligner: Aligner) -> 
     """The best passage is always evidence."""
     best, *others = np.argsort(-probabilities, kind="stable").tolist()
     with_best = aligner.decide(proposal.pairs[best])
+    likely = [turn for turn in others if probabilities[turn] >= _LIKELY]
     covered = proposal.credits[best].copy()
     # Where the best has another name or number, a passage gains nothing by merely holding the claim's.
-    for change in with_best.changes:
+    for change in with_best.changes if likely else ():
         if change.source and change.target and change.flags:
             covered[change.target.start : change.target.end] = 1
     chosen, n_tokens = [best], len(with_best.source.tokens)
-    for turn in others:
+    for turn in likely:
         credits, size = proposal.credits[turn], len(proposal.pairs[turn].source.tokens)
         adds = (credits - covered).clip(0).sum() >= _LEAST_GAIN or credits[covered < 1].sum() >= _LEAST_COVER
-        if adds and probabilities[turn] >= _LIKELY and n_tokens + size <= _MOST_TOKENS:
+        if adds and n_tokens + size <= _MOST_TOKENS:
             chosen.append(turn)
             covered, n_tokens = np.maximum(covered, credits), n_tokens + size
     return _Choice(proposal, chosen, [turn for turn in others if turn not in chosen], with_best)
@@ -150,13 +157,12 @@ def _finding(choice: _Choice, alignment: Alignment) -> Finding:
         copied_in_runs=_copied_share(source_words, claim_words, 3),
         has_other_name=any(found.flag == "name" for found in differences),
     )
-    otherwise = (change for change in choice.with_best.changes if change.kind in ("reworded", "added"))
     return Finding(
         evidence=[passages[turn] for turn in choice.evidence],
         others=[passages[turn] for turn in choice.others],
         alignment=alignment,
+        with_best=choice.with_best,
         flagged=[span for found in differences for span in found.target],
-        doubtful=[change.target for change in otherwise if change.target and _words([change.target_text])],
         proof=max(proofs, default=Proof.NOTHING),
         traits=traits,
     )
