@@ -156,7 +156,7 @@ def _examined(texts: Sequence[Checked], index: Index, aligner: Aligner, meaning:
     """
     lexical = Aligner("lexical", threads=1, language=aligner.settings.language)
     known = [text for text in texts if all(term in index.lexicon.numbers for term in terms_of(text.text))]
-    quoting = [finding for finding in _findings(known, index, lexical) if finding.traits.copied == 1]
+    quoting = [finding for finding in _findings(known, index, lexical) if finding.only_copies]
     settled = {finding.claim for finding in quoting}
     findings = quoting + _findings([text for text in texts if text.text not in settled], index, aligner)
     if meaning:

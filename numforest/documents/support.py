@@ -24,7 +24,7 @@ _LIKELY = 0.33  # A proposed passage is evidence from this probability on.
 # It must also add this share of the claim to the better ones, or else cover that much by itself.
 _LEAST_GAIN, _LEAST_COVER = 0.04, 0.4
 _MOST_TOKENS = 400  # of a claim's evidence together
-# The judge reads this many of the best passages, evidence or not, since they say who "he" is.
+# For a claim in other words, the judge reads this many passages, evidence or not. They say who "he" is.
 _CONTEXT = 5
 _QUOTED = 0.8  # A claim with this share of its runs of words in the evidence is nearly one quotation.
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
@@ -64,6 +64,11 @@ class Finding(NamedTuple):
     @property
     def claim(self) -> str:
         return self.alignment.target.text
+
+    @property
+    def only_copies(self) -> bool:
+        """Whether the claim's every word stands in its evidence."""
+        return self.traits.copied == 1
 
     @property
     def doubtful(self) -> list[Span]:
@@ -205,7 +210,8 @@ def with_readings(findings: Sequence[Finding], aligner: Aligner) -> list[Finding
 
 def _premise(finding: Finding, judge: Judge) -> str | None:
     """Return as many of the best passages as are wanted and fit, in the order of the sources."""
-    passages = [*finding.evidence, *finding.others][: max(len(finding.evidence), _CONTEXT)]
+    n_others = 0 if finding.only_copies else max(_CONTEXT - len(finding.evidence), 0)
+    passages = finding.evidence + finding.others[:n_others]
     for kept in range(len(passages), 0, -1):
         premise = " ".join(passage.text for passage in sorted(passages[:kept]))
         if judge.fits(premise, finding.claim):
