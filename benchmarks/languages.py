@@ -16,7 +16,7 @@ from numforest.evaluation import report
 from numforest.evaluation.language_tasks import language_rows, pooled_f1
 
 SHORT_PAIR = "The committee approved the plan on Monday .", "Der Ausschuss hat den Plan am Montag gebilligt ."
-PAIRS_A_LANGUAGE = 24
+PAIRS_A_LANGUAGE = 12
 
 
 def simalign_translation_rows(data: Path, split: str) -> Iterator[report.Row]:

@@ -7,7 +7,7 @@ from numforest import Aligner
 from numforest.datasets.word_corpora import word_corpus
 from numforest.models.judge_network import load_pretrained_judge
 
-N_PAIRS = 256
+N_PAIRS = 128
 BATCH = 32
 
 

@@ -68,7 +68,7 @@ def plot_by_length(aligner: Aligner, sides: list[list[str]]) -> None:
     for length in LENGTHS:
         pair = [side[:length] for side in sides]
         routes = (aligner, pair), (aligner, aligner.prepare(pair)), (lexical, pair)
-        times.append(best_times(*(lambda a=a, p=p: a.align(*p).links for a, p in routes), rounds=3))
+        times.append(best_times(*(lambda a=a, p=p: a.align(*p).links for a, p in routes), rounds=2))
     figure = Figure((6, 3.6), layout="constrained")
     axes = figure.subplots()
     names = "default model, from tokens", "default model, prepared", "lexical, from tokens"
@@ -83,7 +83,7 @@ def plot_by_length(aligner: Aligner, sides: list[list[str]]) -> None:
 
 
 def main() -> None:
-    aligner, corpus = Aligner(threads=1), word_corpus(DATA, "mtref", "test")[:300]
+    aligner, corpus = Aligner(threads=1), word_corpus(DATA, "mtref", "test")[::4]
     pairs = [(" ".join(pair.source), " ".join(pair.target)) for pair in corpus]
     print_table("Stages: a pair of MTRef test, one thread", stage_rows(aligner, pairs))
     plot_by_length(aligner, [" ".join(side).split() for side in zip(*pairs, strict=True)])

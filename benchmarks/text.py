@@ -1,9 +1,11 @@
 """Plain text to alignments with the default model, beside SimAlign with as many threads."""
 
+import pickle
 import tempfile
-from collections.abc import Iterator
+import tracemalloc
+from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from benchmarks.processes import numforest, python
@@ -12,8 +14,10 @@ from benchmarks.timing import DATA, Row, best_times, print_table
 from numforest import Aligner
 from numforest.alignment.sides import MOST_TOKENS
 from numforest.datasets.word_corpora import word_corpus
+from numforest.tables.pairs import read_pairs
 
 BERT = "google-bert/bert-base-uncased"
+N_PAIRS, N_NEWS_PAIRS = 256, 128  # The peer takes a tenth of a second for each.
 SHORT_PAIR = "The committee approved the plan on Monday .", "On Monday the plan was accepted by the board ."
 SIMALIGN_SCRIPT = (
     "import sys, simalign; aligner = simalign.SentenceAligner(sys.argv[1], matching_methods='a');"
@@ -35,25 +39,56 @@ def simalign_seconds(encoder: str, pairs: list[tuple[str, str]], threads: int) -
     return best_times(lambda: [align(*pair) for pair in pairs], rounds=1, warm_up=False)[0]
 
 
+def distinct(pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """Leave out pairs that repeat a sentence, which would be encoded once, by us alone."""
+    seen: set[str] = set()
+    for pair in pairs:
+        if seen.isdisjoint(pair):
+            seen.update(pair)
+            yield pair
+
+
+def stream_rows(aligner: Aligner, name: str, pairs: list[tuple[str, str]], target: float) -> list[Row]:
+    (ours,) = best_times(lambda: finished(aligner.align_many(pairs)), rounds=2)
+    bert, same = (
+        simalign_seconds(encoder, pairs, aligner.threads) for encoder in (BERT, aligner.model.config.encoder)
+    )
+    route = f"{name}, {len(pairs)} pairs, `align_many`"
+    return [
+        Row(route, ours, bert, "SimAlign, BERT", faster=target),
+        Row(route, ours, same, "SimAlign, our encoder", faster=4.5),
+    ]
+
+
 def corpus_rows(aligner: Aligner, pairs: list[tuple[str, str]], folder: Path) -> Iterator[Row]:
+    with_bert, with_same = stream_rows(aligner, "MTRef", pairs, target=20)
+    yield from (with_bert, with_same)
     sentences = aligner.prepare(chain.from_iterable(pairs))
     prepared, loop = best_times(
         lambda: finished(map(aligner.align, sentences[::2], sentences[1::2])),
         lambda: finished(aligner.align(*pair) for pair in pairs),
         rounds=2,
-    )
-    (raw,) = best_times(lambda: finished(aligner.align_many(pairs)), rounds=2, warm_up=False)
-    bert, same = (
-        simalign_seconds(name, pairs, aligner.threads) for name in (BERT, aligner.model.config.encoder)
+        warm_up=False,
     )
     (table := folder / "pairs.tsv").write_text("".join(f"{s}\t{t}\n" for s, t in pairs), encoding="utf-8")
     command = numforest("align", "--pairs", table, "--no-header", "--format", "jsonl")
-    size, with_bert = f"{len(pairs)} pairs", "SimAlign, BERT"
-    yield Row(f"raw text, {size}, `align_many`", raw, bert, with_bert, faster=10)
-    yield Row(f"raw text, {size}, `align_many`", raw, same, "SimAlign, our encoder", faster=2)
-    yield Row(f"raw text, {size}, `align` in a loop", loop, bert, with_bert)
-    yield Row(f"raw text, {size}, whole command", command.seconds, bert, with_bert, note=command.memory)
-    yield Row(f"prepared sentences, {size}, `align` in a loop", prepared, note="no encoding, so no peer")
+    peer = with_bert.peer, with_bert.peer_name
+    yield Row("the same, `align` in a loop", loop, *peer)
+    yield Row("the same, whole command", command.seconds, *peer, note=command.memory)
+    yield Row("the same, prepared, `align` in a loop", prepared, note="no encoding, so no peer")
+
+
+def prepared_row(aligner: Aligner, texts: list[str]) -> Row:
+    """The size is all the memory that a list of prepared sentences keeps, Python's objects included."""
+    (seconds,) = best_times(lambda: aligner.prepare(texts), rounds=1, warm_up=False)
+    tracemalloc.start()
+    sentences = aligner.prepare(texts)
+    held = tracemalloc.get_traced_memory()[0] / 1000 / len(texts)
+    tracemalloc.stop()
+    pickled = sum(len(pickle.dumps(sentence)) for sentence in sentences) / 1000 / len(texts)
+    tokens = sum(len(sentence.tokens) for sentence in sentences) / len(texts)
+    note = f"{tokens:.0f} tokens; {held:.1f} kB in memory, {pickled:.1f} kB pickled; target: 25 kB"
+    return Row("a prepared sentence of MTRef", seconds / len(texts), note=note)
 
 
 def shell_rows(words: list[str]) -> Iterator[Row]:
@@ -81,9 +116,17 @@ def main() -> None:
     corpus, aligner = word_corpus(DATA, "mtref", "test"), Aligner()
     pairs = [(" ".join(pair.source), " ".join(pair.target)) for pair in corpus]
     words = [" ".join(side).split() for side in zip(*pairs, strict=True)]
+    unrepeated = list(distinct(pairs))
+    sample = unrepeated[:: max(1, len(unrepeated) // N_PAIRS)][:N_PAIRS]
+    news = distinct(pair[1:3] for pair in read_pairs(DATA / "msrp" / "msr_paraphrase_test.txt"))
     with tempfile.TemporaryDirectory() as folder:
-        rows = [*corpus_rows(aligner, pairs, Path(folder)), *shell_rows(words)]
-    print_table(f"Plain text: MTRef test, {aligner.threads} threads each", rows)
+        rows = [
+            *corpus_rows(aligner, sample, Path(folder)),
+            *stream_rows(aligner, "MSRP", list(islice(news, N_NEWS_PAIRS)), target=18),
+            prepared_row(aligner, list(chain.from_iterable(sample))),
+            *shell_rows(words),
+        ]
+    print_table(f"Plain text: MTRef test and MSRP test, {aligner.threads} threads each", rows)
 
 
 if __name__ == "__main__":
