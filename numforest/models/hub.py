@@ -14,6 +14,7 @@ from safetensors import SafetensorError
 from numforest.errors import InputError
 from numforest.models.pieces import Pieces
 from numforest.models.pinned import PINNED
+from numforest.models.transformer.weights import MOST_POSITIONS
 
 ENCODER_REMEDY = (
     "give a downloaded copy (--encoder DIR for the default model's encoder, --model DIR for another); "
@@ -149,7 +150,11 @@ def pieces_of(tokenizer: Any) -> Pieces:
 
 def positions_of(encoder: Any, tokenizer: Any) -> int:
     """Return how many pieces the encoder reads at once."""
-    return min(getattr(encoder.config, "max_position_embeddings", 512), tokenizer.model_max_length, 512)
+    return min(
+        getattr(encoder.config, "max_position_embeddings", MOST_POSITIONS),
+        tokenizer.model_max_length,
+        MOST_POSITIONS,
+    )
 
 
 def find_device(name: str) -> torch.device:

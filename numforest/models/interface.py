@@ -154,7 +154,7 @@ class ScoringModel(Model):
 
     null_costs = (0.05, 0.475)
     structure_weights = (0.01, 0.3)
-    threads_per_process = 4
+    threads_per_process = 2
 
     def costs(self, scores: Scores, null_cost: float) -> tuple[np.ndarray, float]:
         """Count each link by what it saves over two nulls, so that no tree gains by having fewer nodes."""

@@ -84,7 +84,7 @@ def test_processors_without_vnni_agree_too(features, tmp_path):
         pytest.skip("this processor has no AVX2")
     texts, expected = converted("deberta-v2", tmp_path)
     np.savez(tmp_path / "texts.npz", *texts)
-    processor = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": features}
+    processor = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": features, "NUMBA_BOUNDSCHECK": "0"}
     subprocess.run([sys.executable, "-c", READ_SAVED, tmp_path], env=os.environ | processor, check=True)
     assert max(map(worst_error, np.load(tmp_path / "found.npz").values(), expected)) < 0.06
 

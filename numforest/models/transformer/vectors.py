@@ -7,7 +7,7 @@ into a contiguous array, as a tuple, and a run starts there.
 
 import operator
 from collections.abc import Callable
-from functools import cache
+from functools import cache, reduce
 from typing import Any
 
 from llvmlite import binding, ir
@@ -67,10 +67,21 @@ def _repeat(builder: Any, value: Any, count: int) -> Any:
 def _pointer(context: Any, builder: Any, kind: Any, array_and_place: Any, pointee: ir.Type) -> Any:
     array = context.make_array(kind)(context, builder, array_and_place[0])
     indices = cgutils.unpack_tuple(builder, array_and_place[1])
-    pointer = cgutils.get_item_pointer(
-        context, builder, kind, array, indices, boundscheck=context.enable_boundscheck
-    )
+    pointer = cgutils.get_item_pointer(context, builder, kind, array, indices)
     return builder.bitcast(pointer, pointee.as_pointer())
+
+
+def _check_bounds(context: Any, builder: Any, kind: Any, array_and_place: Any, count: int) -> None:
+    """Under NUMBA_BOUNDSCHECK, for stores alone: checks on loads would slow the inner loops severalfold."""
+    if context.enable_boundscheck:
+        shape = cgutils.unpack_tuple(
+            builder, context.make_array(kind)(context, builder, array_and_place[0]).shape
+        )
+        *outer, first = cgutils.unpack_tuple(builder, array_and_place[1])
+        last = builder.add(first, first.type(count - 1))
+        within = [builder.icmp_unsigned("<", *pair) for pair in zip([*outer, last], shape, strict=True)]
+        with cgutils.if_unlikely(builder, builder.not_(reduce(builder.and_, within))):
+            context.call_conv.return_user_exc(builder, IndexError, ("a run is out of bounds",))
 
 
 def _place(array: types.Array) -> types.UniTuple:
@@ -149,6 +160,7 @@ def store(typing: Any, array: Any, place: Any, run: Any) -> Any:
         if array.dtype == types.int8:
             values = builder.trunc(builder.fptosi(values, _WHOLE), ir.VectorType(_BYTE, N_FLOATS))
             values = builder.add(values, _repeat(builder, _BYTE(LOWEST_BYTE), N_FLOATS))
+        _check_bounds(context, builder, array, given, values.type.count)
         builder.store(values, _pointer(context, builder, array, given[:2], values.type), align=1)
 
     return types.void(array, _place(array), run), emit

@@ -9,12 +9,12 @@ import numpy as np
 
 PANEL = 64  # the columns of a matrix that are stored together
 LONGEST_RUN = 32  # the most floats that the kernel takes at once, on any processor
+MOST_POSITIONS = 512  # No text is read in longer windows.
 QUERY, KEY, VALUE = range(3)
 STEP, SUM, BIAS = range(3)  # of a column: the step between its weights' levels, their sum, and its bias
 SCALE, SHIFT = range(2)
 
 _BERT_TYPES = "bert", "roberta", "xlm-roberta", "camembert"
-_POSITIONS = "embeddings.position_embeddings.weight"
 
 
 class Matrices(NamedTuple):
@@ -102,7 +102,8 @@ def rounded_weights(
     ]
     if distances is None:
         first = 0 if config.model_type == "bert" else config.pad_token_id + 1
-        positions = parameters[_POSITIONS][first:] + parameters["embeddings.token_type_embeddings.weight"][0]
+        positions = parameters["embeddings.position_embeddings.weight"][first : first + MOST_POSITIONS]
+        positions = positions + parameters["embeddings.token_type_embeddings.weight"][0]
         tables = np.zeros((0, 0, 0, 0), np.float32)
     else:
         positions = np.zeros((config.max_position_embeddings, width), np.float32)
