@@ -78,8 +78,9 @@ def _phrases(spans: np.ndarray, preorder: np.ndarray) -> np.ndarray:
 @part
 def _stable_order(keys: np.ndarray) -> np.ndarray:
     """Argsort by insertion: the keys are few, and numpy's sort takes seconds to compile."""
-    order = np.arange(len(keys))
-    for place in range(1, len(keys)):
+    order = np.empty(len(keys), np.int64)
+    for place in range(len(keys)):
+        order[place] = place
         while place > 0 and keys[order[place - 1]] > keys[order[place]]:
             order[place - 1], order[place] = order[place], order[place - 1]
             place -= 1
@@ -101,8 +102,10 @@ def word_links(links: PhraseLinks, proposed: np.ndarray, scores: np.ndarray) -> 
     for index in range(len(links)):
         link = links[index]
         if link.compositional:
-            source_home[link.source_start : link.source_end] = index
-            target_home[link.target_start : link.target_end] = index
+            for i in range(link.source_start, link.source_end):
+                source_home[i] = index
+            for j in range(link.target_start, link.target_end):
+                target_home[j] = index
         if link.source_end - link.source_start == 1 and link.target_end - link.target_start == 1:
             source_partner[link.source_start] = link.target_start
             target_partner[link.target_start] = link.source_start

@@ -1,5 +1,6 @@
 """The `numforest` command. Each subcommand is the `command` of the module of its name."""
 
+import atexit
 import gc
 from importlib import import_module
 from typing import Any
@@ -34,7 +35,9 @@ class _Commands(click.Group):
         return import_module(f"numforest.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
-        gc.set_threshold(50_000)  # Our libraries load millions of objects, and leave few cycles.
+        # Our libraries load millions of objects, and leave few cycles to search for, now or at the exit.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
         with reported_plainly():
             return super().invoke(ctx)
 

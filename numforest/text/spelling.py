@@ -8,7 +8,7 @@ from hashlib import blake2b
 
 import numpy as np
 
-from numforest.compiled import kernel
+from numforest.compiled import inlined, kernel
 
 SAME, ALIKE, LONGEST_RUN = range(3)
 N_CHANNELS = 3
@@ -46,7 +46,7 @@ def signatures(tokens: Sequence[str]) -> np.ndarray:
     return np.frombuffer(bytearray().join(map(_signature, tokens)), np.uint64).reshape(-1, 5)
 
 
-@kernel
+@inlined
 def _bits(word: np.uint64) -> int:
     count = 0
     while word:  # LLVM turns this loop into one instruction.
