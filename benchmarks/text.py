@@ -8,13 +8,13 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
+from benchmarks.inputs import news_pairs, write_table
 from benchmarks.processes import numforest, python
 from benchmarks.simalign_peer import ALL_LAYERS
 from benchmarks.timing import DATA, Row, best_times, print_table
 from numforest import Aligner
 from numforest.alignment.sides import MOST_TOKENS
 from numforest.datasets.word_corpora import word_corpus
-from numforest.tables.pairs import read_pairs
 
 BERT = "google-bert/bert-base-uncased"
 N_PAIRS, N_NEWS_PAIRS = 256, 128  # The peer takes a tenth of a second for each.
@@ -70,8 +70,7 @@ def corpus_rows(aligner: Aligner, pairs: list[tuple[str, str]], folder: Path) ->
         rounds=2,
         warm_up=False,
     )
-    (table := folder / "pairs.tsv").write_text("".join(f"{s}\t{t}\n" for s, t in pairs), encoding="utf-8")
-    command = numforest("align", "--pairs", table, "--no-header", "--format", "jsonl")
+    command = numforest("align", "--pairs", write_table(folder / "pairs.tsv", pairs), "--format", "jsonl")
     peer = with_bert.peer, with_bert.peer_name
     yield Row("the same, `align` in a loop", loop, *peer)
     yield Row("the same, whole command", command.seconds, *peer, note=command.memory)
@@ -118,7 +117,7 @@ def main() -> None:
     words = [" ".join(side).split() for side in zip(*pairs, strict=True)]
     unrepeated = list(distinct(pairs))
     sample = unrepeated[:: max(1, len(unrepeated) // N_PAIRS)][:N_PAIRS]
-    news = distinct(pair[1:3] for pair in read_pairs(DATA / "msrp" / "msr_paraphrase_test.txt"))
+    news = distinct(news_pairs(2 * N_NEWS_PAIRS))
     with tempfile.TemporaryDirectory() as folder:
         rows = [
             *corpus_rows(aligner, sample, Path(folder)),
@@ -126,7 +125,7 @@ def main() -> None:
             prepared_row(aligner, list(chain.from_iterable(sample))),
             *shell_rows(words),
         ]
-    print_table(f"Plain text: MTRef test and MSRP test, {aligner.threads} threads each", rows)
+    print_table(f"Plain text: MTRef test and MSRP, {aligner.threads} threads each", rows)
 
 
 if __name__ == "__main__":
