@@ -11,8 +11,8 @@ from numforest.changes.matching import match_phrases
 from numforest.documents.index import Passage
 from numforest.text.spans import Span
 
-# A word is backed if its best link is at least this alike.
-_LEAST_CREDIT = 0.5
+# A word is backed by a link to the same word, or to one that is at least this alike.
+_LEAST_LIKENESS = 0.4
 
 
 class Backing(NamedTuple):
@@ -21,10 +21,20 @@ class Backing(NamedTuple):
     source: Span  # characters of that sentence
 
 
+def _backing_links(alignment: Alignment) -> list[tuple[int, int]]:
+    source, claim = alignment.source.tokens, alignment.target.tokens
+    return [
+        (i, j)
+        for (i, j), likeness in zip(alignment.word_links, alignment.word_likeness, strict=True)
+        if likeness >= _LEAST_LIKENESS or source[i].casefold() == claim[j].casefold()
+    ]
+
+
 def unbacked_words(alignment: Alignment, flagged: Sequence[Span]) -> list[Span]:
     """Return the runs of the target's tokens that the source does not back, those `flagged` among them."""
     claim = alignment.target
-    weak = claim.credits < _LEAST_CREDIT
+    weak = np.ones(len(claim.tokens), np.bool_)
+    weak[[j for _, j in _backing_links(alignment)]] = False
     weights = np.array(claim.weights)
     # A run of mere function words is no claim, and a single one does not part two runs.
     is_word = np.array([any(map(str.isalnum, token)) for token in claim.tokens])
@@ -77,6 +87,6 @@ def _backed_phrases(
         else:
             copies.append((source, target))
     yield from copies
-    for (i, j), likeness in zip(alignment.word_links, alignment.word_likeness, strict=True):
-        if j not in settled and likeness >= _LEAST_CREDIT:
+    for i, j in _backing_links(alignment):
+        if j not in settled:
             yield Span(i, i + 1), Span(j, j + 1)

@@ -133,9 +133,8 @@ def _claims(
 ) -> Iterator[Claim]:
     # Code and link targets are no statements: only a copy backs them.
     asked = {u.text: u for u in units if u.is_prose and u.text.strip() and index.copy_of(u.text) is None}
-    examined = _examined(
-        [checked(unit, document, aligner) for unit in asked.values()], index, aligner, meaning
-    )
+    texts = [checked(unit, document, aligner) for unit in asked.values()]
+    examined = _examined(texts, index, aligner, meaning)
     for unit in units:
         whole = Span(0, len(unit.text))
         if not unit.text.strip():

@@ -5,6 +5,7 @@ import pytest
 
 import numforest
 from numforest.documents import Index
+from numforest.documents.backing import unbacked_words
 from numforest.formats.document_results import check_any_record
 from tests.documents.files import TERMS
 
@@ -82,6 +83,12 @@ def test_a_paraphrase_is_backed_phrase_by_phrase(claim):
 def test_a_wrong_fact_is_not_backed_by_the_same_word_elsewhere(claim, text, elsewhere, wrong):
     found = claim(text, [*TERMS, elsewhere])
     assert (found.verdict, unsupported(found)) == ("contradicted", [wrong])
+
+
+def test_a_copied_word_is_backed_and_an_unlinked_one_is_not_whatever_their_likeness():
+    alignment = numforest.Aligner("lexical").align("Heavy ropes hang there", "Heavy kazoos hang there")
+    alignment._word_links.likeness[:], alignment.target.credits[:] = 0.1, 0.9
+    assert unbacked_words(alignment, []) == [(1, 2)]
 
 
 def test_an_invented_part_is_marked(claim):
