@@ -130,6 +130,7 @@ class _Matcher:
             if (
                 before
                 and after
+                and self._is_in_place(source)
                 and (before.start - source.start, source.end - before.end)
                 == (after.start - target.start, target.end - after.end)
             ):
@@ -137,6 +138,13 @@ class _Matcher:
                 self.target.partners[after.start : after.end] = [(before.start,)] * after.length
                 joined.append((score, before.start, after.start))
         return joined
+
+    def _is_in_place(self, source: Span) -> bool:
+        """Unrelated sentences may have a linked phrase too, but none around it."""
+        is_whole = source.length == len(self.source.free)
+        return is_whole or any(
+            link.source != source and link.source.holds(source) for link in self.pair.links
+        )
 
     def take_reworded_phrases(self, links: list[Link]) -> None:
         """Take the largest links that no word link leaves. One with links inside needs all words linked."""

@@ -45,6 +45,7 @@ class Source(NamedTuple):
     examples: Sequence[Tree] | Sequence[Pair]
     per_step: int
     by_model: bool = False  # labelled afresh by a model in each run, so not the same on every machine
+    joins_at: float = 0.0  # the share of the steps after which it is drawn from
 
 
 class Corpora(NamedTuple):

@@ -45,12 +45,16 @@ def label_sets(sources: Sequence[Source]) -> tuple[list[str], list[str]]:
 class Steps(Dataset):
     """Each step's batches, a function of the seed and the step's number alone."""
 
-    def __init__(self, corpora: Corpora, pieces: Pieces, config: Config, seed: int, budget: int):
-        self.corpora, self.pieces, self.config, self.seed, self.budget = corpora, pieces, config, seed, budget
+    def __init__(self, corpora: Corpora, pieces: Pieces, config: Config, schedule: Schedule, budget: int):
+        self.corpora, self.pieces, self.config = corpora, pieces, config
+        self.schedule, self.budget = schedule, budget
 
     def __getitem__(self, step: int) -> list[TreeBatch | PairBatch]:
-        random = Random(f"{self.seed}:{step}")
-        trees, pairs = (self._draw(sources, random) for sources in (self.corpora.trees, self.corpora.pairs))
+        random = Random(f"{self.schedule.seed}:{step}")
+        done = self.schedule.share_done(step)
+        trees, pairs = (
+            self._draw(sources, done, random) for sources in (self.corpora.trees, self.corpora.pairs)
+        )
         trees = [vary_tree(tree, random.choice(trees), random) for tree in trees]
         pairs = [vary_pair(pair, random) for pair in pairs]
         batches: list[TreeBatch | PairBatch] = [
@@ -66,9 +70,12 @@ class Steps(Dataset):
         return [*batches, *self.pair_batches([pair for pair in pairs if not pair.has_word_labels])]
 
     @staticmethod
-    def _draw(sources: Sequence[Source], random: Random) -> list[Any]:
+    def _draw(sources: Sequence[Source], done: float, random: Random) -> list[Any]:
         return [
-            example for source in sources for example in random.choices(source.examples, k=source.per_step)
+            example
+            for source in sources
+            if done >= source.joins_at
+            for example in random.choices(source.examples, k=source.per_step)
         ]
 
     def tree_batches(self, trees: Sequence[Tree]) -> Iterator[TreeBatch]:
@@ -112,7 +119,7 @@ def fit(
         {1: _sentence_digest(corpora, config), 2: _digest(corpora, config)},
     )
     remaining = range(int(checkpoint.restore().get("step", 0)), schedule.steps)
-    steps = Steps(corpora, pieces, config, schedule.seed, budget=6000 if on_gpu else 2400)
+    steps = Steps(corpora, pieces, config, schedule, budget=6000 if on_gpu else 2400)
     loader = DataLoader(steps, batch_size=None, sampler=remaining, num_workers=2 * on_gpu, pin_memory=on_gpu)
     torch.set_flush_denormal(True)  # Vanishing gradients would otherwise slow a CPU by half.
     for step, batches in zip(track(remaining, "steps"), loader, strict=True):

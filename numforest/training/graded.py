@@ -14,6 +14,7 @@ N_GRADED = {"snli": 6000, "coco": 4000, "multinli": 9000, "wiki-nli": 5000, "phr
 MOST_TOKENS = 42  # of a pair
 # How many sentences of each corpus are paired with a neighbour, twice each.
 N_NEIGHBOURS = {"stsb": 4000, "snli": 3500, "multinli": 1500, "coco": 1000}
+LEAST_PARAPHRASE = 0.7
 POOL, MOST_NEIGHBOUR_TOKENS = 8000, 16
 
 
@@ -34,6 +35,18 @@ def graded_pairs(
         for pair in _neighbours(corpora[name], count, teachers, random)
     )
     return {name: graded(pairs, teachers) for name, pairs in chosen.items()}
+
+
+def free_paraphrases(taught: Iterable[Pair]) -> list[Pair]:
+    """Return the graded pairs that mean much the same in other words. Most others share words or differ."""
+    found = []
+    for pair in taught:
+        source, target = (
+            {word.lower() for word in side if word.isalnum()} for side in (pair.source, pair.target)
+        )
+        if (pair.similarity or 0) >= LEAST_PARAPHRASE and 3 * len(source & target) <= len(source | target):
+            found.append(pair)
+    return found
 
 
 def graded(pairs: Sequence[Pair], teachers: Teachers) -> list[Pair]:

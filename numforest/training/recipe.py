@@ -15,7 +15,7 @@ from numforest.datasets.word_corpora import WORD_CORPORA, WordPair
 from numforest.files import numbered_lines
 from numforest.text.tokens import tokenize
 from numforest.training.examples import Corpora, Pair, Source
-from numforest.training.graded import graded_pairs, reworded_phrases
+from numforest.training.graded import free_paraphrases, graded, graded_pairs, reworded_phrases
 from numforest.training.teachers import Teachers
 from numforest.training.variations import revised, reworded, side_by_side, synonyms, unrelated
 
@@ -40,7 +40,13 @@ SHARES = {
     "multinli": (11, 11),
     "wiki-nli": (6, 6),
     "neighbours": (24, 22),
+    "free paraphrases": (6, 6),
+    "short paraphrases": (3, 3),
 }
+# Paraphrases that share few words are rare, and so come out too low. These two sets lean against that, once
+# the scale has been learnt from the rest. The short ones are model-written.
+LATE, LATE_FROM = ("free paraphrases", "short paraphrases"), 0.55
+SHORT_PARAPHRASES = Path(__file__).with_name("paraphrases.tsv")
 N_MADE_UP, LONGEST = 20_000, 90
 # The genres of GUM's mixed file whose texts are public domain or ask only for attribution.
 _OPEN_GUM = ("GUM_speech", "GUM_vlog", "GUM_conversation")
@@ -167,12 +173,24 @@ def standard_corpora(
     candidates["phrases"] = [found for pair in chain(*labelled.values()) for found in reworded_phrases(pair)]
     candidates["reworded"] = made.pop("reworded")
     taught = graded_pairs(allowed(candidates), labelled.get("stsb", []), teachers, random)
+    _, *rows = (line.split("\t") for _, line in numbered_lines(SHORT_PARAPHRASES))
+    written = allowed(
+        {"short paraphrases": [Pair(_words(source), _words(target)) for source, target in rows]}
+    )
+    taught["free paraphrases"] = free_paraphrases(chain(*taught.values()))
+    taught |= {name: graded(pairs, teachers) for name, pairs in written.items()}
     scored = chain(labelled.get("stsb", []), *taught.values())
     sentences = {sentence_key(side): side for pair in scored for side in (pair.source, pair.target)}
 
     def sources(corpora: Mapping[str, Any]) -> list[Source]:
         return [
-            Source(name, examples, SHARES[name][is_trained], by_model=name in taught)
+            Source(
+                name,
+                examples,
+                SHARES[name][is_trained],
+                by_model=name in taught,
+                joins_at=LATE_FROM * (name in LATE),
+            )
             for name, examples in corpora.items()
             if examples
         ]

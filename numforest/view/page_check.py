@@ -54,15 +54,18 @@ def _doubts(claim: Record, source_texts: list[str]) -> Iterator[dict[str, Any]]:
     alignment = claim["alignment"]
     if claim["verdict"] == "supported" or not alignment:
         return
+    evidence = sorted(claim["evidence"])
+    # Of a very long sentence only a part is aligned, and the record does not say which.
+    is_whole = " ".join(source_texts[number] for number in evidence) == alignment["source"]["text"]
     for change in alignment["changes"]:
         if not _is_telling(change, claim):
             continue
         doubt = {"flags": change["flags"]}
         if change["target"]:
             doubt["claim"] = characters(alignment["target"], change["target"])
-        if change["source"]:
+        if change["source"] and is_whole:
             start, end = characters(alignment["source"], change["source"])
-            for number in sorted(claim["evidence"]):  # The alignment's source joins these with spaces.
+            for number in evidence:
                 length = len(source_texts[number])
                 if start < length:
                     doubt |= {"sentence": number, "source": (start, min(end, length))}
