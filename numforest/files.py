@@ -10,6 +10,7 @@ import os
 import re
 import stat
 import sys
+import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -26,6 +27,8 @@ FilePath = str | PathLike[str]
 Stored = TypeVar("Stored")
 
 DAMAGED = "this is not UTF-8 text, nor in the encoding of the rest; save the file as UTF-8"
+# What zipfile raises, depending on which bytes are wrong.
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError)
 
 _BLOCK = 1 << 13  # bytes
 _SAMPLE_BLOCKS = 24  # from which the encoding is told

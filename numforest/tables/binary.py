@@ -7,13 +7,14 @@ from itertools import islice
 from typing import Any, BinaryIO
 
 from numforest.errors import InputError, TooLargeError
+from numforest.files import ZIP_ERRORS
 from numforest.tables.columns import MAX_TITLE_ROWS
+from numforest.tables.extents import check_extents
 from numforest.tables.headings import names_sides
 from numforest.tables.rows import Row
 
 MAX_WORKBOOK_BYTES = 1 << 30  # unpacked; a workbook is held whole
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_DAMAGED_ZIP = (zipfile.BadZipFile, NotImplementedError, ValueError, OSError)  # all from reading its index
 _PARQUET_BATCH = 256  # rows
 
 
@@ -43,7 +44,10 @@ def workbook_rows(stream: BinaryIO) -> Iterator[Row]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
-        _check_archive(stream)
+        if stream.read(len(_ZIP)) == _ZIP:
+            with zipfile.ZipFile(stream) as archive:
+                _check_archive(archive)
+        stream.seek(0)
         book = CalamineWorkbook.from_filelike(stream)
         sheets = [
             book.get_sheet_by_name(about.name, load_merged_cells=False)
@@ -52,27 +56,24 @@ def workbook_rows(stream: BinaryIO) -> Iterator[Row]:
         ]
     except InputError:
         raise
-    except (CalamineError, *_DAMAGED_ZIP) as error:
+    except (CalamineError, *ZIP_ERRORS) as error:
         raise InputError(f"this is no workbook that can be read ({error})") from None
     if sheets := [sheet for sheet in sheets if sheet.start]:
         yield from _rows(sheets[0] if len(sheets) == 1 else _sheet_with_pairs(sheets))
 
 
-def _check_archive(stream: BinaryIO) -> None:
-    if stream.read(len(_ZIP)) == _ZIP:
-        with zipfile.ZipFile(stream) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-            names = archive.namelist()
-        if "word/document.xml" in names:
-            raise InputError("this is a Word document (.docx), not a table; see `numforest diff`")
-        if not any(name.startswith(("xl/", "content.xml")) for name in names):
-            raise InputError("this is a .zip file that is no workbook; unpack it")
-        if size > MAX_WORKBOOK_BYTES:
-            raise TooLargeError(
-                f"the workbook unpacks to {size >> 20:,} MB, and the limit is "
-                f"{MAX_WORKBOOK_BYTES >> 20:,} MB; save it as CSV"
-            )
-    stream.seek(0)
+def _check_archive(archive: zipfile.ZipFile) -> None:
+    names = archive.namelist()
+    if "word/document.xml" in names:
+        raise InputError("this is a Word document (.docx), not a table; see `numforest diff`")
+    if not any(name.startswith(("xl/", "content.xml")) for name in names):
+        raise InputError("this is a .zip file that is no workbook; unpack it")
+    if (size := sum(member.file_size for member in archive.infolist())) > MAX_WORKBOOK_BYTES:
+        raise TooLargeError(
+            f"the workbook unpacks to {size >> 20:,} MB, and the limit is "
+            f"{MAX_WORKBOOK_BYTES >> 20:,} MB; save it as CSV"
+        )
+    check_extents(archive)
 
 
 def _sheet_with_pairs(sheets: list[Any]) -> Any:

@@ -163,6 +163,36 @@ def test_a_stray_cell_far_down_costs_no_memory_for_the_rows_between(tmp_path):
     assert (sides(read), stray.line) == (PAIRS, 50_000) and peak < 2_000_000
 
 
+def write_xlsx(path, stray_row, stray_column, stray):
+    book = openpyxl.load_workbook(workbook(path, Data=[("source", "target"), *PAIRS]))
+    book["Data"].cell(stray_row, stray_column, stray).number_format = "0.0"
+    book.save(path)
+
+
+def write_ods(path, stray_row, stray_column, stray):
+    def row(texts, after_rows=0, after_columns=0):
+        cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+        above = f'<table:table-row table:number-rows-repeated="{after_rows}"/>' * bool(after_rows)
+        left = f'<table:table-cell table:number-columns-repeated="{after_columns}"/>' * bool(after_columns)
+        return f"{above}<table:table-row>{left}{''.join(map(cell.format, texts))}</table:table-row>"
+
+    rows = [row(texts) for texts in [("source", "target"), *PAIRS]]
+    rows.append(row([stray] if stray else [], stray_row - len(rows) - 1, stray_column - 1))
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="Data">{"".join(rows)}</table:table>')
+
+
+@pytest.mark.parametrize("write_book", [write_xlsx, write_ods])
+def test_a_sheet_that_spans_far_more_than_it_fills_is_refused_before_it_is_loaded(tmp_path, write_book):
+    write_book(path := tmp_path / "pairs.xlsx", 100_000, 703, "stray")
+    with pytest.raises(TooLargeError, match="row 100,000 and column 703"):
+        list(read_pairs(path))
+    write_book(path, 100_000, 703, None)  # Formatting alone takes no room.
+    assert sides(read_pairs(path)) == PAIRS
+
+
 def test_any_damage_to_a_workbooks_index_is_named(tmp_path):
     whole = workbook(tmp_path / "pairs.xlsx", Data=PAIRS).read_bytes()
     last_entry = whole.rindex(b"PK\x01\x02")

@@ -7,13 +7,13 @@ import io
 import posixpath
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 
 from lxml import etree
 
 from numforest.documents.readers.blocks import Block, Line, check_size
 from numforest.errors import InputError
+from numforest.files import ZIP_ERRORS
 
 # The parts that hold text besides the body, by the last word of their relationship's type.
 _NOTES = ("footnotes", "endnotes", "comments", "header", "footer")
@@ -22,17 +22,6 @@ _GONE = ("del", "moveFrom")
 _UNSEEN = {*_GONE, "pPr", "rPr", "Fallback"}
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _FIELD_TARGET = re.compile(r'HYPERLINK\s+"([^"]+)"')
-# What zipfile and lxml raise, depending on which bytes are wrong.
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    KeyError,
-    OSError,
-    RuntimeError,
-    ValueError,
-    etree.XMLSyntaxError,
-)
 
 Element = etree._Element
 
@@ -44,7 +33,7 @@ def read_word(data: bytes) -> list[Block]:
             return _Package(package).blocks()
     except InputError:
         raise
-    except _DAMAGE as error:
+    except (*ZIP_ERRORS, etree.XMLSyntaxError) as error:
         raise InputError(f"this is not a whole Word file ({error}); save it again as .docx") from None
 
 
