@@ -18,6 +18,7 @@ from numforest.saving import beside
 
 FORMAT = 2
 _FINISHED = "finished"
+_EDITED = "it has been changed since it was written"
 _FORMAT_1_CHUNK = 128  # pairs
 
 
@@ -39,6 +40,10 @@ class _Account(NamedTuple):
     chunks: list[_Chunk]
     finished: bool
 
+    @property
+    def length(self) -> int:
+        return sum(chunk.length for chunk in self.chunks)
+
 
 class JournalledFile:
     """Touches neither file until the first chunk is written. A `run` of None keeps no journal."""
@@ -59,7 +64,7 @@ class JournalledFile:
             return False
         try:
             account = self._read()
-            if account.finished and self.path.stat().st_size >= sum(chunk.length for chunk in account.chunks):
+            if account.finished and self.path.stat().st_size >= account.length:
                 return False
         except CannotResume:
             return self.journal.exists()  # It may be a later version's.
@@ -75,6 +80,9 @@ class JournalledFile:
                 if (earlier := account.run.get(name)) != value:
                     detail = "" if name.startswith("input") else f" (from {earlier} to {value})"
                     raise CannotResume(f"the {name} changed{detail}")
+            # Format 1 only suggests that its run finished, so what follows may be a torn chunk.
+            if account.finished and account.run["format"] > 1 and self.path.stat().st_size > account.length:
+                raise CannotResume(_EDITED)
             self._kept = self._whole_chunks(account)
         return sum((chunk.statuses for chunk in self._kept), Counter())
 
@@ -118,7 +126,7 @@ class JournalledFile:
                 if len(data) < chunk.length:
                     return account.chunks[:n_whole]
                 if zlib.crc32(data) != chunk.checksum:
-                    raise CannotResume("it has been changed since it was written")
+                    raise CannotResume(_EDITED)
         return account.chunks
 
     def _start(self) -> None:

@@ -82,6 +82,13 @@ def test_a_changed_run_is_refused(change, options, reason):
     assert OUTPUT.read_bytes() == before
 
 
+def test_what_was_added_to_a_finished_output_is_not_cut_off():
+    align(*RUN, status=3)
+    OUTPUT.write_bytes(added_to := OUTPUT.read_bytes() + b"results of another run\n")
+    assert "changed since it was written" in align(*RUN, "--resume", status=1).stderr
+    assert OUTPUT.read_bytes() == added_to
+
+
 def test_a_moved_input_and_other_jobs_are_no_change():
     align(*RUN, status=3)
     os.rename("pairs.tsv", "moved.tsv")
