@@ -87,7 +87,7 @@ def plan_after(row: Row, plan: Plan, layout: Layout, extra: Extra) -> Plan | Non
     new = [cell.strip().casefold() for cell in cells]
     if old == new:
         return plan
-    if old and all(new.count(old[n]) == 1 for n in plan.columns.values()):
+    if all(n < len(old) and new.count(old[n]) == 1 for n in plan.columns.values()):
         columns = {role: new.index(old[n]) for role, n in plan.columns.items()}
     elif layout.header is False or not plan.has_prose or not names_sides(cells):
         return None
@@ -98,7 +98,7 @@ def plan_after(row: Row, plan: Plan, layout: Layout, extra: Extra) -> Plan | Non
             raise InputError(
                 f"{cells!r:.200} looks like the header of another table; {advice}", line=row.line
             )
-        log.warning("Line %d is read as the header of the rows below it.", row.line)
+    log.warning("Line %d is read as the header of the rows below it.", row.line)
     header = Row(row.line, cells)
     return Plan(header, columns, header.filled, len(cells), plan.has_prose)
 

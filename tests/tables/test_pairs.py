@@ -357,3 +357,13 @@ def test_any_bytes_give_writable_pairs_or_an_input_error(save, pieces, layout, e
         return
     assert json.dumps([pair[:3] for pair in pairs], ensure_ascii=False).encode()
     assert [pair.line for pair in pairs] == sorted({pair.line for pair in pairs})
+
+
+def test_a_row_that_exchanges_the_columns_is_announced(write, caplog):
+    assert sides(read_pairs(write("old\tnew\nbig\tsmall\nnew\told\nhot\tcold\n")))[1] == ("cold", "hot")
+    assert "Line 3 is read as the header" in caplog.text
+
+
+def test_a_header_may_have_fewer_cells_than_a_pair(write):
+    layout = Layout("tsv", columns={"source": "text"})
+    assert sides(read_pairs(write("text\ntext\twords\n" + TSV), layout)) == [("text", "words"), *PAIRS]
