@@ -192,10 +192,13 @@ def write_versioned(path: FilePath, stored: Any, version: int) -> None:
 
 def read_versioned(path: FilePath, build: Callable[..., Stored], version: int, kind: str) -> Stored:
     """Read what `write_versioned` wrote, at `version` or before. `kind` names the file in messages."""
+    text = "\n".join(line for _, line in numbered_lines(path))
     try:
-        fields = json.loads("\n".join(line for _, line in numbered_lines(path)))
+        fields = json.loads(text)
     except json.JSONDecodeError as error:
         raise InputError(f"expected {kind} in JSON: {error.msg}", path, error.lineno) from None
+    except (ValueError, RecursionError) as error:  # a number or a nesting past Python's limits
+        raise InputError(f"expected {kind} in JSON: {error}", path) from None
     if not isinstance(fields, dict) or "format" not in fields:
         raise InputError(f'expected {kind}: a JSON object with the key "format"', path)
     if (found := fields.pop("format")) not in range(1, version + 1):

@@ -112,3 +112,9 @@ def test_a_file_is_replaced_whole_or_not_at_all_and_by_one_writer(write):
     Settings().save(path)
     assert (Settings.load(path), path.stat().st_mode & 0o777) == (Settings(), 0o600)
     assert os.listdir(path.parent) == [path.name]
+
+
+@pytest.mark.parametrize("text", ["[" * 100_000, "9" * 5000], ids=["deep", "long"])
+def test_json_past_pythons_limits_is_refused_as_settings(write, text):
+    with pytest.raises(InputError, match="in JSON"):
+        Settings.load(write(text))

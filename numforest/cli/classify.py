@@ -55,8 +55,6 @@ def train(task: str, features: str, output: str, **options: Any) -> None:
     from numforest.edits.classifier import Classifier
 
     pairs, paths = pop_inputs(options)
-    if output == "-":
-        raise click.UsageError("-o needs the name of a file")
     choose_format(output, None, {".json": "json"}, "json")
     check_output(output, [*paths, options["settings"]])
     examples = list(track(pairs, "pairs read"))

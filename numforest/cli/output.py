@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
+import click
+
 from numforest.errors import InputError
 from numforest.runs.outputs import check_not_unfinished, whole_or_nothing
 from numforest.saving import sole_writer
@@ -41,7 +43,9 @@ def choose_format(path: str, asked: str | None, of_suffix: Mapping[str, str], de
 
 
 def check_output(path: str, inputs: Iterable[str | None] = ()) -> None:
-    """Refuse, before any work is done, an output that is in use or that `check_writable` refuses."""
+    """Refuse, before any work is done, a file to save that is in use or that `check_writable` refuses."""
+    if path == "-":
+        raise click.UsageError("this output needs the name of a file, not -")
     check_writable(path, inputs)
     if is_regular(path):
         with sole_writer(path):

@@ -77,6 +77,11 @@ def test_a_name_that_would_mislead_is_refused(cli, command, suffix):
     assert not Path(f"out{suffix}").exists()
 
 
+def test_a_dash_is_not_taken_for_a_files_name(cli):
+    assert "name of a file" in cli(*COMMANDS["tune"], "-o", "-", fails=True).stderr
+    assert "name of a file" in cli("eval", "all", "--results", "-", fails=True).stderr
+
+
 def test_a_name_or_the_option_chooses_the_format(cli):
     assert ".jsonl" in align("a", "b", "-o", "out.json", status=1).stderr
     align("a", "b", "-o", "out.json", "--format", "jsonl")
