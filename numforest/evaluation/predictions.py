@@ -16,10 +16,11 @@ from numforest.evaluation.metrics import ists_f1
 from numforest.evaluation.phrase_scores import score_phrases
 from numforest.evaluation.report import Row
 from numforest.evaluation.scores import Score
+from numforest.evaluation.similarity_tasks import CHUNK_TABLE
 from numforest.evaluation.tree_tasks import SPADE_TABLE
 from numforest.evaluation.word_tasks import WORD_TABLE, gold_sets
 from numforest.files import numbered_lines
-from numforest.formats.results import FORMAT
+from numforest.formats.results import FORMAT, check_format
 from numforest.text.spans import Span
 
 Lengths = tuple[int, int]
@@ -29,31 +30,40 @@ Item = TypeVar("Item")
 
 def score_files(gold: str, predictions: Sequence[str], by: str = "text") -> Iterator[Row]:
     """Score each file by the metric of the gold's layout, and test each later file against the first."""
+    scores_of = _scorer(gold, by)
     first: dict[str, Score] = {}
     for path in predictions:
         lines = list(numbered_lines(path))
         digest = hashlib.sha256("\n".join(line for _, line in lines).encode()).hexdigest()[:12]
         signature = f"numforest {__version__} scoring {Path(path).name} sha256:{digest}"
-        for table, name, score in _scores(gold, path, lines, by):
+        for table, name, score in scores_of(path, lines):
             yield Row.of(table, name, path, signature, score, against=first.get(name))
             first.setdefault(name, score)
 
 
-def _scores(gold: str, path: str, lines: Lines, by: str) -> Iterator[tuple[str, str, Score]]:
+def _scorer(gold: str, by: str) -> Callable[[str, Lines], list[tuple[str, str, Score]]]:
+    """Read the gold once. Return what scores a file's lines, as a table, a set's name and a score each."""
     name = Path(gold).resolve().name
     if Path(gold).is_dir():
         trees = read_spade(gold)
         lengths = [(len(pair.source.tokens), len(pair.target.tokens)) for pair in trees]
-        yield SPADE_TABLE, f"{name}, by {by}", score_phrases(_read(path, lines, lengths, _phrases), trees, by)
-    elif gold.lower().endswith(".wa"):
+        return lambda path, lines: [
+            (SPADE_TABLE, f"{name}, by {by}", score_phrases(_read(path, lines, lengths, _phrases), trees, by))
+        ]
+    if gold.lower().endswith(".wa"):
         chunked = read_ists(gold)
         lengths = [(len(pair.source), len(pair.target)) for pair in chunked]
-        yield "Chunk links", name, ists_f1(_read(path, lines, lengths, _words), chunked)
-    else:
-        pairs = read_word_pairs(gold)
-        links = _read(path, lines, [(len(pair.source), len(pair.target)) for pair in pairs], _words)
-        for links_set in gold_sets(name, pairs):
-            yield WORD_TABLE, links_set.name, links_set.score(links)
+        return lambda path, lines: [
+            (CHUNK_TABLE, name, ists_f1(_read(path, lines, lengths, _words), chunked))
+        ]
+    pairs = read_word_pairs(gold)
+    lengths, sets = [(len(pair.source), len(pair.target)) for pair in pairs], gold_sets(name, pairs)
+
+    def word_scores(path: str, lines: Lines) -> list[tuple[str, str, Score]]:
+        links = _read(path, lines, lengths, _words)
+        return [(WORD_TABLE, gold_set.name, gold_set.score(links)) for gold_set in sets]
+
+    return word_scores
 
 
 def _read(
@@ -91,8 +101,7 @@ def _record(line: str, lengths: Lengths) -> dict[str, Any]:
     if not _is_json(line):
         raise InputError("phrase links are scored from JSONL, as `numforest align --format jsonl` writes it")
     record = json.loads(line)
-    if record.get("format", FORMAT) != FORMAT:
-        raise InputError(f"the record has format {record['format']!r}, and this version reads only {FORMAT}")
+    check_format(record.get("format", FORMAT), FORMAT)
     if record.get("status") == "error":
         logging.getLogger("numforest").warning(
             "Pair %r failed, and counts as having no links.", record.get("id")

@@ -20,7 +20,7 @@ from numforest.forest import Forest
 from numforest.text.english import CLITIC_ENDINGS
 from numforest.text.spans import Span
 
-SIMILARITY_TABLE = "Similarity"
+CHUNK_TABLE, SIMILARITY_TABLE = "Chunk links", "Similarity"
 RANDOM_PAIRS = 400
 # Chosen on the training pairs with an untrained encoder; 0.2 to 0.3 do equally well.
 LEAST_COVER = 0.25
@@ -42,9 +42,9 @@ def ists_rows(run: Run) -> Iterator[Row]:
             for alignment, pair in zip(alignments, pairs, strict=True)
         ]
         score = ists_f1(links, pairs)
-        yield run.row("Chunk links", f"iSTS {name} {run.split}", score)
+        yield run.row(CHUNK_TABLE, f"iSTS {name} {run.split}", score)
         if unseen := unseen_in_training(run.data, [(pair.source, pair.target) for pair in pairs]):
-            yield run.row("Chunk links", f"iSTS {name} {run.split} unseen", score.among(unseen))
+            yield run.row(CHUNK_TABLE, f"iSTS {name} {run.split} unseen", score.among(unseen))
 
 
 def align_chunked(run: Run, pairs: Sequence[ChunkPair], name: str) -> list[Alignment]:

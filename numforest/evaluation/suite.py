@@ -62,7 +62,7 @@ def run_suite(run: Run, only: Sequence[str] = ()) -> Iterator[Row]:
         if not (run.data / need).exists()
     }
     remedy = f"`numforest eval download {run.data}` (or `make data`) fetches the public corpora"
-    if absent and (only or len(absent) == len(names)):
+    if absent and only:
         raise InputError(f"this corpus is missing; {remedy}", next(iter(absent.values())))
     if absent:
         logging.getLogger("numforest").warning(

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from numforest.errors import InputError
 from numforest.files import FilePath
-from numforest.formats.results import are_spans, check_record, read_results, require
+from numforest.formats.results import are_spans, check_format, check_record, read_results, require
 
 FORMAT = 1
 
@@ -37,8 +36,7 @@ def check_any_record(record: Any) -> None:
     if not isinstance(record, dict) or "type" not in record:
         check_record(record)
         return
-    if record["format"] != FORMAT:
-        raise InputError(f"the record has format {record['format']!r}, and this version reads only {FORMAT}")
+    check_format(record["format"], FORMAT)
     require(record["type"] in ("diff", "check"), "type")
     require(record["status"] in ("ok", "error"), "status")
     _check_texts(record["id"], record.get("message", ""))

@@ -20,8 +20,7 @@ _SIDES_OF_KIND = dict.fromkeys(("copied", "moved", "reworded"), (True, True)) | 
 def check_record(record: Any) -> None:
     if not isinstance(record, dict) or "format" not in record:
         raise ValueError
-    if record["format"] != FORMAT:
-        raise InputError(f"the record has format {record['format']!r}, and this version reads only {FORMAT}")
+    check_format(record["format"], FORMAT)
     require(isinstance(record["id"], str), "id")
     require(record["status"] in ("ok", "fallback", "error"), "status")
     require(is_score(record["similarity"]), "similarity")
@@ -61,6 +60,11 @@ def _is_change(change: Any) -> bool:
 
 def _tile(spans: list[list[int]], length: int) -> bool:
     return [word for start, end in sorted(spans) for word in range(start, end)] == list(range(length))
+
+
+def check_format(found: Any, known: int) -> None:
+    if found != known:
+        raise InputError(f"the record has format {found!r}, and this version reads only {known}")
 
 
 def require(sound: bool, part: str) -> None:
