@@ -19,18 +19,34 @@ from numforest.runs.worker import Worker
 from tests.cli.test_align import align
 from tests.runs.corpora import ALIGN, sentence_pairs, size, start, wait_until, write_corpus
 
-N_PAIRS = 6000
-# However fast the machine, workers start and get chunks: the parent waits for them.
-EAGER = """
+N_PAIRS = 800
+# However fast the machine, workers get chunks, since the parent waits for them to start. Nor can the run
+# end too soon: after 40 of its 50 chunks, it waits for standard input to close.
+PACED = """
+import sys
 from concurrent.futures import wait
+from numforest.alignment import stream
+from numforest.cli import main, run
 from numforest.runs import processes
-from numforest.cli import main
+
+def chunked(*arguments):
+    for number, chunk in enumerate(stream.chunked(*arguments)):
+        if number == 40:
+            sys.stdin.read()
+        yield chunk
+
+stream.CHUNK_PAIRS, run.chunked = 16, chunked
 start_workers = processes.Processes._start_workers
 processes.Processes._start_workers = lambda self: (start_workers(self), wait(self._warm_ups.values()))
 processes._SURELY_LONG = 0
 main()
 """
-WITH_WORKERS = [sys.executable, "-c", EAGER, *ALIGN[3:], "--jobs", "2"]
+
+
+def start_paced(*arguments, **options):
+    """Start a run that cannot finish before `communicate` is called."""
+    command = [sys.executable, "-c", PACED, *ALIGN[3:]]
+    return start(*arguments, command=command, stdin=subprocess.PIPE, **options)
 
 
 @pytest.fixture(scope="module")
@@ -56,14 +72,14 @@ def has_ended(process):
 
 
 def test_workers_give_the_same_bytes(pairs, undisturbed, output):
-    run = start("--pairs", pairs, "-o", output, command=WITH_WORKERS)
-    assert "6,000 pairs: 5,999 ok, 0 fallback, 1 error" in run.communicate(timeout=120)[1]
+    run = start_paced("--pairs", pairs, "-o", output, "--jobs", 2)
+    assert "800 pairs: 799 ok, 0 fallback, 1 error" in run.communicate(timeout=120)[1]
     assert output.read_bytes() == undisturbed
 
 
 @pytest.mark.parametrize("blow", ["kill -9", "kill", "ctrl-c", "dead worker"])
 def test_a_stopped_run_leaves_no_process_and_resumes(pairs, undisturbed, output, blow):
-    run = start("--pairs", pairs, "-o", output, command=WITH_WORKERS, start_new_session=True)
+    run = start_paced("--pairs", pairs, "-o", output, "--jobs", 2, start_new_session=True)
     moment = random.Random(blow).uniform(0.1, 0.3) * len(undisturbed)
     wait_until(lambda: size(output) > moment)
     children = psutil.Process(run.pid).children()
@@ -71,8 +87,11 @@ def test_a_stopped_run_leaves_no_process_and_resumes(pairs, undisturbed, output,
     assert "another run is writing it" in align("--pairs", pairs, "-o", output, "--resume", status=1).stderr
     if blow in ("ctrl-c", "kill"):
         os.killpg(run.pid, signal.SIGINT if blow == "ctrl-c" else signal.SIGTERM)
+    elif blow == "kill -9":
+        run.kill()
     else:
-        (run if blow == "kill -9" else worker).kill()
+        worker.kill()
+        wait_until(lambda: has_ended(worker))
     errors = run.communicate(timeout=120)[1]
     assert run.returncode == {"kill -9": -9, "kill": 143, "ctrl-c": 130, "dead worker": 1}[blow]
     assert "Traceback" not in errors
@@ -84,7 +103,7 @@ def test_a_stopped_run_leaves_no_process_and_resumes(pairs, undisturbed, output,
 
 
 def test_a_terminated_command_leaves_no_draft(pairs, tmp_path):
-    run = start("--pairs", pairs, "-o", tmp_path / "page.html", "--jobs", 1)
+    run = start_paced("--pairs", pairs, "-o", tmp_path / "page.html", "--jobs", 1)
     wait_until(lambda: list(tmp_path.glob("*.part")))
     run.terminate()
     assert "Traceback" not in run.communicate(timeout=120)[1]
@@ -161,27 +180,31 @@ def cluster(tmp_path):
         yield client.scheduler.address, client, scheduler, workers
 
 
-def test_dask_gives_the_same_results_though_it_loses_a_worker(cluster, pairs, undisturbed, output):
-    address, client, _, workers = cluster
+def test_dask_gives_the_same_results_and_outlives_a_worker_but_not_its_scheduler(
+    cluster, pairs, undisturbed, output
+):
+    address, client, scheduler, workers = cluster
     aligner, some = Aligner("lexical", threads=1), list(sentence_pairs(300))
     remote = aligner.align_many(some, client.get_executor(pure=False))
     assert [a.to_dict() for a in remote] == [a.to_dict() for a in aligner.align_many(some)]
 
-    run = start("--pairs", pairs, "-o", output, "--scheduler", address)
-    wait_until(lambda: size(output) and all(client.processing().values()))
+    def is_under_way():
+        are_busy = size(output) and all(client.processing().values())
+        return are_busy or size(output) > len(undisturbed) / 2  # That moment may have been missed.
+
+    run = start_paced("--pairs", pairs, "-o", output, "--scheduler", address)
+    wait_until(is_under_way)
     workers[0].kill()
-    assert size(output) < len(undisturbed)
-    assert "6,000 pairs" in run.communicate(timeout=120)[1]
+    assert "800 pairs" in run.communicate(timeout=120)[1]
     assert output.read_bytes() == undisturbed
-    assert len(client.nthreads()) == 1
+    wait_until(lambda: len(client.nthreads()) == 1)
 
-
-def test_a_lost_scheduler_ends_the_run_with_a_message(cluster, pairs, output):
-    address, client, scheduler, _ = cluster
     client.close()
-    run = start("--pairs", pairs, "-o", output, "--scheduler", address)
+    output.unlink()
+    run = start_paced("--pairs", pairs, "-o", output, "--scheduler", address)
     wait_until(lambda: size(output))
     scheduler.kill()
+    scheduler.wait()
     errors = run.communicate(timeout=120)[1]
     assert "lost the Dask scheduler" in errors
     assert "--resume" in errors

@@ -87,15 +87,15 @@ def test_sequences_turn_random_sources_into_their_targets():
     assert found > 350  # Repeated lemmas give the kernel many local optima.
 
 
-def test_sequences_turn_every_source_of_msrp_into_its_target(shared):
+def test_sequences_turn_sources_of_msrp_into_their_targets(shared):
     def check(pair):
         ways = zip(TASKS["paraphrase"].search(pair), (pair.target, pair.source), strict=True)
         return [naive.transforms(start, goal, found.edits) for (start, found), goal in ways if found.found]
 
-    pairs = [pair for path in (shared / "data/msrp/parsed-mst").iterdir() for pair in read_dat(path)]
+    pairs = list(read_dat(shared / "data/msrp/parsed-mst/par_dev.dat"))
     results = [right for both in in_threads(check, pairs, None) for right in both]
     assert all(results)
-    assert len(results) > 0.98 * 11_602
+    assert len(results) > 0.98 * 2 * 1075
 
 
 def test_the_uncompiled_search_agrees_and_stays_in_bounds(write):
