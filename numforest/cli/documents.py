@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
+from numforest.cli.failures import failing_if_unread
 from numforest.cli.options import (
     INPUT_FILE,
     aligner_options,
@@ -66,12 +68,13 @@ def compare(
         raise click.UsageError("--only narrows the text; JSONL and the page always hold everything")
     aligner = make_aligner(**options)
     job = kind(Recipe.of(aligner), how.format, how.width, how.colour, only, by_line, meaning)
-    if table:
-        from numforest.cli.run import run
+    with failing_if_unread() if worst else nullcontext():
+        if table:
+            from numforest.cli.run import run
 
-        statuses = run(job, aligner, corpus, how)
-    else:
-        statuses = Counter([_compare_files(job, aligner, files, how)])
+            statuses = run(job, aligner, corpus, how)
+        else:
+            statuses = Counter([_compare_files(job, aligner, files, how)])
     if statuses["error"]:
         raise click.exceptions.Exit(SOME_ERRORS)
     if worst and any(statuses[status] for status in job.statuses[job.statuses.index(worst) :]):

@@ -12,6 +12,7 @@ import click
 
 from numforest.errors import InputError
 
+CLOSED_PIPE = 141  # as shells report it
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
@@ -21,14 +22,27 @@ def reported_plainly() -> Iterator[None]:
         with _stopped_by_signals():
             yield
     except BrokenPipeError:
-        # The reader has all it wants. Python would otherwise complain while flushing at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise click.exceptions.Exit(0) from None
+        raise _without_stdout(0) from None  # The reader has all it wants.
     except InputError as error:
         raise _failure(str(error)) from None
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         raise _failure(f"{place}{error.strerror or error}") from None
+
+
+@contextmanager
+def failing_if_unread() -> Iterator[None]:
+    """For a run whose status is a verdict: if its reader leaves first, that must not count as passing."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise _without_stdout(CLOSED_PIPE) from None
+
+
+def _without_stdout(status: int) -> click.exceptions.Exit:
+    """Python would otherwise complain of the closed pipe while flushing at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return click.exceptions.Exit(status)
 
 
 def _failure(message: str) -> click.ClickException:

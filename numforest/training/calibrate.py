@@ -8,16 +8,17 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from numforest.alignment import Aligner
+from numforest.alignment import Aligner, ScoredPair
 from numforest.evaluation.metrics import are_right, word_f1
 from numforest.models.builtin.model import BuiltinModel
+from numforest.models.builtin.scoring import Scorer
 from numforest.models.builtin.store import Config
 from numforest.models.interface import coverage
-from numforest.training.examples import Pair, cells_of
+from numforest.training.examples import Pair
 
 # With fewer pairs than this, the numbers in force are a better guess than a fit.
 LEAST_PAIRS = 30
-THRESHOLDS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7)
+THRESHOLDS = (0.3, 0.4, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8)
 WEIGHT_POWERS, LOWER_SHARES = (1.0, 1.25, 1.5, 1.75, 2.0), (0.5, 0.65, 0.8)
 N_KNOTS = 8
 
@@ -52,28 +53,31 @@ def _fit_similarity(aligner: Aligner, pairs: Sequence[Pair], config: Config) -> 
 def _fit_links(aligner: Aligner, pairs: Sequence[Pair]) -> Config:
     model = aligner.model
     assert isinstance(model, BuiltinModel)
-    tables, phrases, right, words, sure = [], [], [], [], []
-    for pair in pairs:
-        source, target = aligner.prepare(pair[:2])
+    phrases, right, words, sure = [], [], [], []
+    sentences = aligner.prepare(side for pair in pairs for side in (pair.source, pair.target))
+    prepared = list(zip(sentences[::2], sentences[1::2], strict=True))
+    for pair, (source, target) in zip(pairs, prepared, strict=True):
         evidence = model.scorer.evidence(source, target)
         rows, columns = np.divmod(evidence.phrase_cells, target.forest.n_nodes)
-        tables.append(evidence.probabilities)
         phrases += evidence.phrase_features.tolist()
         right += are_right(source.forest.spans[rows], target.forest.spans[columns], pair.links or ()).tolist()
         if pair.sure is not None:
             words += evidence.word_features.tolist()
             sure += [divmod(cell, len(pair.target)) in pair.sure for cell in evidence.word_cells.tolist()]
-
-    def f1_at(threshold: float) -> float:
-        found = [cells_of(table > threshold) for table in tables]
-        return word_f1(found, [pair.links or frozenset() for pair in pairs]).value
-
-    return replace(
+    config = replace(
         model.config,
-        word_threshold=max(THRESHOLDS, key=f1_at),
         word_weights=_logistic_weights(words, sure) or model.config.word_weights,
         phrase_weights=_logistic_weights(phrases, right) or model.config.phrase_weights,
     )
+
+    def f1_at(threshold: float) -> float:
+        """Phrase links add word links of their own, so the threshold is judged by whole alignments."""
+        scorer = Scorer(replace(config, word_threshold=threshold), model.runtime.link)
+        scored = (ScoredPair(*sides, scorer.score(*sides), ("", ""), model) for sides in prepared)
+        found = [aligner.decide(pair).word_links for pair in scored]
+        return word_f1(found, [pair.links or frozenset() for pair in pairs]).value
+
+    return replace(config, word_threshold=max(THRESHOLDS, key=f1_at))
 
 
 def _logistic_weights(features: list[list[float]], labels: list[bool]) -> list[float] | None:

@@ -86,7 +86,11 @@ def test_similarity_follows_from_the_records_own_links_and_weights(aligner):
     alignment = aligner.align(*PAIRS[1])
     scores = np.zeros((len(alignment.source.tokens), len(alignment.target.tokens)))
     scores[tuple(np.transpose(alignment.word_links))] = alignment.word_likeness
-    coverages = scores.max(1) @ alignment.source.weights, scores.max(0) @ alignment.target.weights
+    coverages = []
+    for side, best in zip(("source", "target"), (scores.max(1), scores.max(0)), strict=True):
+        record = alignment.to_dict()[side]
+        np.testing.assert_allclose(np.compress(best, record["credits"]), best[best > 0])
+        coverages.append(np.dot(record["credits"], record["weights"]))
     assert alignment.similarity == pytest.approx(aligner.model.similarity(*coverages), abs=2e-3)
 
 

@@ -1,6 +1,8 @@
 import json
 import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -143,3 +145,15 @@ def test_text_cannot_act_on_the_terminal(cli, write):
 )
 def test_wrong_uses_are_explained(cli, arguments, message):
     assert message in cli(*arguments, fails=True).stderr
+
+
+def test_a_closed_pipe_does_not_pass_fail_on(write):
+    reading, writing = os.pipe()
+    os.close(reading)
+    files = write("Fees rose.", "old.txt"), write("Fees fell.", "new.txt")
+    options = "--model", "lexical", "--no-meaning", "--fail-on", "changes"
+    run = subprocess.run(
+        [sys.executable, "-m", "numforest", "diff", *files, *options], stdout=writing, stderr=subprocess.PIPE
+    )
+    os.close(writing)
+    assert (run.returncode, run.stderr) == (141, b"")

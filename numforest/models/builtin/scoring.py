@@ -15,7 +15,7 @@ from numforest.text.spelling import ALIKE, SAME, compare_spelling
 
 # How much a link's gain counts against the parser where a side is surely a phrase; then its shares for
 # a word with a phrase, which says little about brackets, and for any link. Chosen on development data.
-PHRASE_PULL, WORD_AND_PHRASE_SHARE, LEAST_SHARE = 1 / 3, 0.1, 0.03
+PHRASE_PULL, WORD_AND_PHRASE_SHARE, LEAST_SHARE = 0.4, 0.1, 0.025
 
 
 class Evidence(NamedTuple):
