@@ -5,7 +5,7 @@ import click
 from numforest.cli.options import INPUT_FILE, output_option
 from numforest.cli.output import choose_format, open_output
 from numforest.cli.saved import saved_results
-from numforest.formats.results import RELATIONS
+from numforest.text.relations import RELATIONS
 
 
 @click.command()

@@ -3,8 +3,8 @@
 import numpy as np
 
 from numforest.alignment import Alignment
-from numforest.formats.results import RELATIONS
 from numforest.models.judge import CONTRADICTS, ENTAILS
+from numforest.text.relations import RELATIONS
 
 MEANING_PREFIX = "meaning: "
 _FLAGS = ("number", "name", "negation", "modal", "quantifier", "swap")

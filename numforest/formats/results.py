@@ -6,9 +6,9 @@ from typing import Any
 
 from numforest.errors import InputError
 from numforest.files import FilePath, numbered_lines
+from numforest.text.relations import RELATIONS
 
 FORMAT = 1
-RELATIONS = ("same", "broader", "narrower", "contradicts", "differs")
 
 # Whether a change of each kind has a source and a target.
 _SIDES_OF_KIND = dict.fromkeys(("copied", "moved", "reworded"), (True, True)) | {

@@ -157,3 +157,10 @@ def test_a_closed_pipe_does_not_pass_fail_on(write):
     )
     os.close(writing)
     assert (run.returncode, run.stderr) == (141, b"")
+
+
+def test_help_loads_no_numpy():
+    run = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "numforest", "--help"], capture_output=True, text=True
+    )
+    assert "check" in run.stdout and "click" in run.stderr and "numpy" not in run.stderr
