@@ -46,6 +46,20 @@ def test_the_exported_graphs_agree_with_torch_on_a_padded_batch():
     assert np.abs(found - alone.numpy()).mean() < 0.02
 
 
+@pytest.mark.parametrize("band_cells", [1, 30, 45, 100])
+def test_linking_in_bands_gives_the_tables_of_the_whole_graph(band_cells, monkeypatch):
+    aligner = Aligner()
+    pair = aligner.prepare([LONG.source, "Before the storm , no one had seen such gulls .".split()])
+    whole = aligner.model.scorer.evidence(*pair)
+    for module in ("bands", "runtime"):
+        monkeypatch.setattr(f"numforest.models.builtin.{module}.BAND_CELLS", band_cells)
+    monkeypatch.setattr(aligner.model.runtime, "_link", None)
+    banded = aligner.model.scorer.evidence(*pair)
+    assert whole.probabilities.max() > 0.9
+    np.testing.assert_allclose(banded.probabilities, whole.probabilities, rtol=1e-4, atol=1e-9)
+    np.testing.assert_allclose(banded.likeness, whole.likeness, rtol=1e-4)
+
+
 def test_the_batched_reader_agrees_with_the_exported_one():
     runtime = Aligner().model.runtime
     inputs = [make_input(runtime.pieces, tokens) for tokens in (SHORT.source, LONG.source)]

@@ -10,6 +10,7 @@ Array = TypeVar("Array")
 LOWER, CAPITAL, UPPER, MARK = range(N_SHAPES := 4)
 # The most pieces encoded at once. Training sentences are seldom longer.
 WINDOW = 160
+REACH = 2  # The linker's blocks look at most this many words to either side.
 
 
 class Input(NamedTuple):

@@ -6,13 +6,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from numforest.models.builtin.inputs import REACH
 from numforest.models.builtin.store import Config
 from numforest.text.spelling import N_CHANNELS
 
 N_VIEWS, VIEW_SIZE = 12, 32
+INPUT_SCALE = 3
 
 
-class _Block(nn.Module):
+class Block(nn.Module):
     """Lets a cell of the word table see its rivals in its row and column, then its neighbours."""
 
     def __init__(self, channels: int, dilation: int):
@@ -22,18 +24,22 @@ class _Block(nn.Module):
         self.neighbours = nn.Conv2d(channels, channels, 3, padding=dilation, dilation=dilation)
 
     def forward(self, table: Tensor, rows: Tensor | None, columns: Tensor | None) -> Tensor:
-        cells = (
-            None if rows is None or columns is None else rows[:, None, :, None] * columns[:, None, None, :]
-        )
-        active = _masked(table.relu(), cells)
-        by_row, by_column = self._context(active.amax(3), rows), self._context(active.amax(2), columns)
-        return table + self.neighbours(
-            _masked((table + by_row[..., None] + by_column[:, :, None]).relu(), cells)
-        )
+        cells = None
+        if rows is not None and columns is not None:
+            cells = rows[:, None, :, None] * columns[:, None, None, :]
+        present = _masked(table, cells)
+        by_row, by_column = self.context(present.amax(3), rows), self.context(present.amax(2), columns)
+        return self.update(table, by_row, by_column, cells)
 
-    def _context(self, best: Tensor, present: Tensor | None) -> Tensor:
+    def context(self, maxima: Tensor, present: Tensor | None = None) -> Tensor:
+        """From the maxima of each row, or of each column, to what its cells learn of their rivals."""
+        best = maxima.relu()
         mean = best.mean(2, True) if present is None else best.sum(2, True) / present.sum(1)[:, None, None]
         return self.rivals(best) + self.overall(mean)
+
+    def update(self, table: Tensor, by_row: Tensor, by_column: Tensor, cells: Tensor | None = None) -> Tensor:
+        with_rivals = (table + by_row[..., None] + by_column[:, :, None]).relu()
+        return table + self.neighbours(_masked(with_rivals, cells))
 
 
 def _masked(table: Tensor, mask: Tensor | None) -> Tensor:
@@ -77,8 +83,21 @@ class Linked(NamedTuple):
     gists: list[Tensor]  # [batch, size] for each side, if the network has them
 
 
+class _Words(NamedTuple):
+    """The parts of a side's vectors, each [batch, words, size]."""
+
+    meaning: Tensor
+    static: Tensor
+    views: Tensor
+    null: Tensor
+    traits: Tensor
+
+
 class Linker(nn.Module):
-    """A small convolutional network over the table of all word pairs."""
+    """A small convolutional network over the table of all word pairs.
+
+    `begin`, a block's `update` and `finish` also work on a band of the table's rows, as `bands.py` needs.
+    """
 
     def __init__(self, encoder: Any, config: Config):
         super().__init__()
@@ -91,7 +110,7 @@ class Linker(nn.Module):
         ]
         self.sharpness = nn.Parameter(torch.tensor(2.5))
         self.first = nn.Conv2d(N_VIEWS + N_CHANNELS + 5, config.channels, 1)
-        self.blocks = nn.ModuleList(_Block(config.channels, 1 + k % 2) for k in range(config.blocks))
+        self.blocks = nn.ModuleList(Block(config.channels, 1 + k % REACH) for k in range(config.blocks))
         self.last = nn.Conv2d(config.channels, 2, 1)
         with torch.no_grad():
             assert self.last.bias is not None
@@ -107,29 +126,48 @@ class Linker(nn.Module):
         columns: Tensor | None = None,
     ) -> Linked:
         """`rows` [batch, n] and `columns` [batch, m] are 0 on padding, which then changes no result."""
-        meaning, static, views, null, traits = zip(
-            source.split(self.parts, 2), target.split(self.parts, 2), strict=True
-        )
-        cosines = meaning[0] @ meaning[1].transpose(1, 2)
-        left, right = (side.unflatten(2, (N_VIEWS, VIEW_SIZE)) for side in views)
+        left, right = self.split(source), self.split(target)
+        table = self.begin(left, right, self.compare(left, right, rows, columns), spelling)
+        for block in self.blocks:
+            table = block(table, rows, columns)
+        return self.finish(table, source, target, rows, columns)
 
-        # A softmax each way, in which a word may also choose no partner.
+    def split(self, vectors: Tensor) -> _Words:
+        return _Words(*vectors.split(self.parts, 2))
+
+    def compare(
+        self, source: _Words, target: _Words, rows: Tensor | None = None, columns: Tensor | None = None
+    ) -> Tensor:
+        """Return [batch, 5, n, m]: two cosines, a softmax each way, and how far apart the words stand."""
+        cosines = source.meaning @ target.meaning.transpose(1, 2)
         sharpness = self.sharpness.exp()
         odds = (sharpness * (cosines - 1)).exp()
         if rows is not None and columns is not None:
             odds = odds * rows[:, :, None] * columns[:, None, :]
-        alone = [(sharpness * (0.5 * side.tanh() - 0.6)).exp() for side in null]
+        # A word may also choose no partner.
+        alone = [(sharpness * (0.5 * side.null.tanh() - 0.6)).exp() for side in (source, target)]
         forward = odds / (odds.sum(2, True) + alone[0])
         backward = odds / (odds.sum(1, True) + alone[1].transpose(1, 2))
+        offsets = (_places(source.null, rows) - _places(target.null, columns).transpose(1, 2)).abs()
+        static = source.static @ target.static.transpose(1, 2)
+        return torch.stack([cosines, static, forward, backward, offsets], 1)
 
-        offsets = (_places(null[0], rows) - _places(null[1], columns).transpose(1, 2)).abs()
-        simple = torch.stack([cosines, static[0] @ static[1].transpose(1, 2), forward, backward, offsets], 1)
-        table = self.first(
-            3 * torch.cat([simple, left.transpose(1, 2) @ right.permute(0, 2, 3, 1), spelling], 1)
-        )
-        table = table + traits[0].transpose(1, 2)[..., None] + traits[1].transpose(1, 2)[:, :, None]
-        for block in self.blocks:
-            table = block(table, rows, columns)
+    def begin(self, source: _Words, target: _Words, compared: Tensor, spelling: Tensor) -> Tensor:
+        """Return the table, [batch, channels, n, m]."""
+        left, right = (side.views.unflatten(2, (N_VIEWS, VIEW_SIZE)) for side in (source, target))
+        inputs = torch.cat([compared, left.transpose(1, 2) @ right.permute(0, 2, 3, 1), spelling], 1)
+        # The inputs are scaled by way of the weights, which spares a copy of the table.
+        table = functional.conv2d(inputs, INPUT_SCALE * self.first.weight, self.first.bias)
+        return table + source.traits.transpose(1, 2)[..., None] + target.traits.transpose(1, 2)[:, :, None]
+
+    def finish(
+        self,
+        table: Tensor,
+        source: Tensor,
+        target: Tensor,
+        rows: Tensor | None = None,
+        columns: Tensor | None = None,
+    ) -> Linked:
         table = table.relu()
         links, likeness = self.last(table).float().unbind(1)
         if self.context is None:

@@ -43,7 +43,7 @@ class BuiltinModel(ScoringModel):
             from numforest.models.builtin.accelerator import Accelerator
 
             self.accelerator = Accelerator(folder, encoder_folder, device)
-        self.runtime, self.graphs = load_runtime(folder, encoder_folder)
+        self.runtime, self.graphs = load_runtime(folder, config, encoder_folder)
         self._chains = [label.split()[::-1] for label in config.labels]
         self._heights = np.array(list(map(len, self._chains)))
         self.scorer = Scorer(config, self.runtime.link)
@@ -78,7 +78,7 @@ class BuiltinModel(ScoringModel):
             forests = [self._parse(part.tokens, rows) for part, rows in zip(parts, encoded, strict=True)]
             forest = forests[0] if len(forests) == 1 else Forest.join(forests)
         in_full = np.concatenate([rows.vectors for rows in encoded])
-        vectors = self.runtime.compact(in_full, text.tokens, self.config)
+        vectors = self.runtime.compact(in_full, text.tokens)
         spelling = signatures(text.tokens)
         visible = spelling[:, 0] != 0
         weights = np.concatenate([rows.weights for rows in encoded]) ** self.config.weight_power * visible
