@@ -8,6 +8,7 @@ from numforest.alignment.gaps import Facing, facing_gaps
 from numforest.alignment.links import PHRASE_LINK, PhraseLinks, credit_words, phrase_links, vouch, word_links
 from numforest.alignment.result import DIGITS, Alignment, Side, WordLinks
 from numforest.alignment.substitutions import ChosenTree, Substitution, find_substitutions
+from numforest.forest.derivation import Derivation
 from numforest.mapping import Mapping
 from numforest.models import Model, Scores, Sentence
 from numforest.models.interface import coverage
@@ -40,38 +41,31 @@ class ScoredPair(NamedTuple):
         return "; ".join(failures + notes) or None
 
 
+class _Links(NamedTuple):
+    phrases: PhraseLinks
+    nodes: np.ndarray  # [k, 2], unary chains unmerged
+    node_scores: np.ndarray
+
+
+Credits = tuple[np.ndarray, np.ndarray]  # what each word of each side earns towards the similarity
+
+
 def assemble(
     id: str, pair: ScoredPair, mapping: Mapping, node_links: np.ndarray, min_score: float
 ) -> Alignment:
     """Settle the phrase and word links. `node_links` are the mapping's own, then any added to them."""
     source, target, scores, _, model = pair
-    links = _Links(
-        phrase_links(
-            node_links,
-            len(mapping.links),
-            scores.link_scores,
-            source.forest.spans,
-            target.forest.spans,
-            mapping.source_nodes,
-            mapping.target_nodes,
-        ),
-        node_links,
-        scores.link_scores[node_links[:, 0], node_links[:, 1]],
-    )
-    linked, word_scores = word_links(links.phrases, scores.proposed, scores.word_scores), scores.word_scores
-    if model.phrases_vouch:
-        vouch(links.phrases, word_scores := word_scores.copy())
-    likeness = scores.word_likeness if scores.sure_likeness is None else scores.sure_likeness
-    if source.tokens == target.tokens:
-        likeness = np.maximum(likeness, np.eye(len(likeness), dtype=np.float32))
-    credits = np.zeros(len(source.tokens)), np.zeros(len(target.tokens))
     # Scores are reported rounded, and one that reads as the minimum must pass it.
     least = min_score - 0.5 * 10**-DIGITS
+    links = _links_of(mapping, node_links, scores)
+    linked = word_links(links.phrases, scores.proposed, scores.word_scores)
+    word_scores, likeness = _word_scores(pair, links.phrases), _likeness(pair)
+    credits = np.zeros(len(source.tokens)), np.zeros(len(target.tokens))
     if model.scores_substitutions and (gaps := facing_gaps(linked)):
         _credit_gaps(gaps, likeness, credits)
         trees = (
-            ChosenTree(source.forest, mapping.source_nodes, scores.source_weights, linked),
-            ChosenTree(target.forest, mapping.target_nodes, scores.target_weights, linked.T),
+            ChosenTree(mapping.derivations[0], scores.source_weights, linked),
+            ChosenTree(mapping.derivations[1], scores.target_weights, linked.T),
         )
         if substitutions := find_substitutions(gaps, *trees, credits):
             links = _with_substitutions(links, substitutions, trees, scores)
@@ -83,33 +77,54 @@ def assemble(
         id=id,
         status="fallback" if source.forest.fallback or target.forest.fallback else "ok",
         message=pair.message,
-        source=_side(source, credits[0], scores.source_weights, mapping, is_source=True),
-        target=_side(target, credits[1], scores.target_weights, mapping, is_source=False),
+        source=_side(source, mapping.derivations[0], credits[0], scores.source_weights),
+        target=_side(target, mapping.derivations[1], credits[1], scores.target_weights),
         model=model.name,
         cost=mapping.cost,
-        similarity=model.similarity(
-            float(coverage(credits[0], scores.source_weights.astype(np.float64))),
-            float(coverage(credits[1], scores.target_weights.astype(np.float64))),
-        ),
+        similarity=_similarity(pair, credits),
         links=links.phrases[links.phrases["score"] >= least] if least > 0 else links.phrases,
         node_links=links.nodes[links.node_scores >= least] if least > 0 else links.nodes,
         word_links=WordLinks(sources, targets, word_scores[linked], likeness[linked]),
     )
 
 
-def _credit_gaps(gaps: list[Facing], likeness: np.ndarray, credits: tuple[np.ndarray, np.ndarray]) -> None:
+def _links_of(mapping: Mapping, node_links: np.ndarray, scores: Scores) -> _Links:
+    spans, nodes = (mapping.source.spans, mapping.target.spans), (mapping.source_nodes, mapping.target_nodes)
+    phrases = phrase_links(node_links, len(mapping.links), scores.link_scores, *spans, *nodes)
+    return _Links(phrases, node_links, scores.link_scores[node_links[:, 0], node_links[:, 1]])
+
+
+def _word_scores(pair: ScoredPair, phrases: PhraseLinks) -> np.ndarray:
+    if not pair.model.phrases_vouch:
+        return pair.scores.word_scores
+    vouched = pair.scores.word_scores.copy()
+    vouch(phrases, vouched)
+    return vouched
+
+
+def _likeness(pair: ScoredPair) -> np.ndarray:
+    """How alike two words are if they are linked. In equal texts, each is wholly like its own copy."""
+    scores = pair.scores
+    likeness = scores.word_likeness if scores.sure_likeness is None else scores.sure_likeness
+    if pair.source.tokens == pair.target.tokens:
+        return np.maximum(likeness, np.eye(len(likeness), dtype=np.float32))
+    return likeness
+
+
+def _similarity(pair: ScoredPair, credits: Credits) -> float:
+    return pair.model.similarity(
+        float(coverage(credits[0], pair.scores.source_weights.astype(np.float64))),
+        float(coverage(credits[1], pair.scores.target_weights.astype(np.float64))),
+    )
+
+
+def _credit_gaps(gaps: list[Facing], likeness: np.ndarray, credits: Credits) -> None:
     """Give each unlinked word its best likeness to an unlinked word in the same place."""
     for gap in gaps:
         rows, columns = slice(*gap.source), slice(*gap.target)
         table = likeness[rows, columns]
         credits[0][rows] = np.maximum(credits[0][rows], table.max(axis=1))
         credits[1][columns] = np.maximum(credits[1][columns], table.max(axis=0))
-
-
-class _Links(NamedTuple):
-    phrases: PhraseLinks
-    nodes: np.ndarray  # [k, 2], unary chains unmerged
-    node_scores: np.ndarray
 
 
 def _with_substitutions(
@@ -139,9 +154,7 @@ def _allows(link: Link, source: Span, target: Span) -> bool:
     return not link.compositional or nesting == (link.target.holds(target), target.holds(link.target))
 
 
-def _side(
-    sentence: Sentence, credits: np.ndarray, weights: np.ndarray, mapping: Mapping, is_source: bool
-) -> Side:
+def _side(sentence: Sentence, chosen: Derivation, credits: np.ndarray, weights: np.ndarray) -> Side:
     return Side(
         text=sentence.text,
         tokens=sentence.tokens,
@@ -149,8 +162,6 @@ def _side(
         language=sentence.language,
         credits=credits,
         _weights=weights,
-        _forest=sentence.forest,
-        _mapping=mapping,
-        _is_source=is_source,
+        _chosen=chosen,
         _is_chart=sentence.is_chart,
     )

@@ -15,8 +15,8 @@ from numforest.changes.change import in_order
 from numforest.changes.meaning import Meaning
 from numforest.errors import InputError, shortened
 from numforest.forest import Forest
+from numforest.forest.derivation import Derivation
 from numforest.formats.results import FORMAT
-from numforest.mapping import Mapping
 from numforest.text.language import ENGLISH
 from numforest.text.spans import Link, Span, as_spans
 
@@ -41,8 +41,12 @@ _NO_WORD_LINKS = WordLinks(np.empty(0, int), np.empty(0, int), np.empty(0), np.e
 _NO_LINKS, _NO_NODE_LINKS = np.empty(0, PHRASE_LINK), np.empty((0, 2), np.int64)
 
 
-def _spans(array: np.ndarray) -> list[Span]:
-    return as_spans(array.tolist())
+def _no_tree() -> Derivation:
+    return Derivation(Forest.flat([]), np.empty(0, np.int32))
+
+
+def _spans_of(forest: Forest, nodes: np.ndarray) -> list[Span]:
+    return as_spans(forest.spans.take(nodes, axis=0).tolist())
 
 
 def _listed(spans: list[Span]) -> list[list[int]]:
@@ -64,38 +68,31 @@ class Side:
     # What each word earns towards the similarity: its likeness to its best partner, or 0.
     credits: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
     _weights: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
-    _forest: Forest = field(default_factory=lambda: Forest.flat([]), repr=False)
-    _mapping: Mapping | None = field(default=None, repr=False)
-    _is_source: bool = field(default=True, repr=False)
+    _chosen: Derivation = field(default_factory=_no_tree, repr=False)
     _is_chart: bool = field(default=False, repr=False)
 
-    @cached_property
+    @property
     def tree(self) -> Forest:
-        if self._mapping is None:
-            return self._forest
-        return self._mapping.source_tree if self._is_source else self._mapping.target_tree
+        return self._chosen.tree
 
     @property
     def brackets(self) -> str:
-        return self.tree.to_brackets() if self.tokens else ""
+        return self._chosen.to_brackets() if self.tokens else ""
 
     @cached_property
     def tags(self) -> list[str]:
         """The label of each word's own node in the chosen tree."""
-        leaves = np.flatnonzero(np.diff(self.tree.child_ptr) == 0)  # Its nodes are in post-order.
-        return [self.tree.labels[leaf] for leaf in leaves.tolist()]
+        return self._chosen.tags
 
     @property
     def nodes(self) -> np.ndarray:
         """The chosen tree's nodes in pre-order, by their numbers in the forest."""
-        if self._mapping is None:
-            return np.empty(0, np.int64)
-        return self._mapping.source_nodes if self._is_source else self._mapping.target_nodes
+        return self._chosen.nodes
 
     @cached_property
     def node_spans(self) -> list[Span]:
         """The span of each node of the chosen tree, in pre-order."""
-        return _spans(self._forest.spans[self.nodes])
+        return _spans_of(self._chosen.forest, self.nodes)
 
     @cached_property
     def phrases(self) -> list[Span]:
@@ -105,9 +102,10 @@ class Side:
     @property
     def overruled(self) -> list[Span]:
         """The phrases that the parser's own best tree lacks."""
-        if self._forest.is_tree or self._is_chart:
+        forest = self._chosen.forest
+        if forest.is_tree or self._is_chart:
             return []
-        best = set(map(tuple, self._forest.spans[self._forest.preorder()].tolist()))
+        best = set(_spans_of(forest, forest.preorder()))
         return [span for span in self.phrases if span not in best]
 
     @property

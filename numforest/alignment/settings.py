@@ -20,9 +20,8 @@ _KINDS = {"model": str, "encoder": str, "judge": str, "language": str, "layer": 
 class Settings:
     """None stands for the model's own choice."""
 
-    model: str = (
-        "default"  # or "multilingual", "lexical", a Hugging Face encoder, or a trained model's folder
-    )
+    # Or "multilingual", "lexical", a Hugging Face encoder, or a trained model's folder.
+    model: str = "default"
     null_cost: float | None = None  # what leaving a phrase unaligned costs: more gives more links
     structure_weight: float | None = None  # how much the parser's preference counts against the links'
     min_score: float = 0.0  # weaker links are dropped

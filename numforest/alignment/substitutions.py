@@ -1,14 +1,16 @@
 """Substitutions: unlinked phrases that stand in the same place, such as *a car* and *a banana*."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from numforest.alignment.gaps import Facing
 from numforest.changes.matching import MOST_SHARED_WORDS
-from numforest.forest import Forest
+from numforest.forest.derivation import Derivation
 from numforest.models.interface import LEAST_WEIGHT, coverage
 from numforest.text.spans import Span, as_spans
 
@@ -21,29 +23,31 @@ class Substitution(NamedTuple):
     source: Span  # the words that were replaced
     target: Span
     score: float
-    phrases: list[
-        tuple[Span, Span]
-    ]  # those to link, from the inside out: the substitutes, then their parents
+    # Those to link, from the inside out: the substitutes, then their parents.
+    phrases: list[tuple[Span, Span]]
 
 
 class ChosenTree:
     """The phrases of one side's chosen tree, and its words' links."""
 
-    def __init__(self, forest: Forest, nodes: np.ndarray, weights: np.ndarray, linked: np.ndarray):
-        self.forest, self.weights, self.linked = forest, weights, linked
+    def __init__(self, chosen: Derivation, weights: np.ndarray, linked: np.ndarray):
+        self.forest, self.weights, self.linked = chosen.forest, weights, linked
         self.is_linked = np.asarray(linked.any(axis=1))
-        self._nodes, self._weights = nodes, weights.tolist()
+        self._nodes, self._weights = chosen.nodes, weights.tolist()
         self._least_weight = LEAST_WEIGHT * sum(self._weights) / len(weights)
 
     @cached_property
     def chains(self) -> dict[Span, list[int]]:
         """Each phrase's nodes from the top down, the phrases in pre-order."""
         chains: dict[Span, list[int]] = {}
-        for node, span in zip(
-            self._nodes.tolist(), as_spans(self.forest.spans[self._nodes].tolist()), strict=True
-        ):
+        spans = as_spans(self.forest.spans.take(self._nodes, axis=0).tolist())
+        for node, span in zip(self._nodes.tolist(), spans, strict=True):
             chains.setdefault(span, []).append(node)
         return chains
+
+    @cached_property
+    def _phrases(self) -> list[Span]:
+        return list(self.chains)
 
     @property
     def linked_share(self) -> float:
@@ -62,7 +66,8 @@ class ChosenTree:
 
     def around(self, span: Span, strictly: bool = False) -> Span:
         """Return the smallest phrase that holds `span`, or else the whole sentence."""
-        holding = (p for p in reversed(self.chains) if p.holds(span) and not (strictly and p == span))
+        earlier = self._phrases[: bisect_right(self._phrases, span.start, key=attrgetter("start"))]
+        holding = (p for p in reversed(earlier) if p.end >= span.end and not (strictly and p == span))
         return next(holding, Span(0, len(self.weights)))
 
     def largest_at(self, gap: Span, at_start: bool) -> Span:

@@ -6,9 +6,8 @@ from typing import NamedTuple
 from numforest.changes.aligned import AlignedPair
 from numforest.text.spans import Link, Span
 
-MOST_SHARED_WORDS = (
-    2  # Two phrases that replace each other may hold this many linked words, such as articles.
-)
+# Two phrases that replace each other may hold this many linked words, such as articles.
+MOST_SHARED_WORDS = 2
 
 
 class Match(NamedTuple):

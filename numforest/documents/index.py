@@ -20,7 +20,7 @@ from numforest.saving import replacing
 from numforest.text.language import identify
 
 FORMAT = 1
-_KEPT = 512  # encoded sentences, at 100 kB each
+_KEPT = 512  # encoded sentences, at 25 kB each
 _FEWEST_READ = 16  # candidates of each kind that a search aligns
 
 

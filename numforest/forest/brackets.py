@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from numforest.errors import InputError
+from numforest.forest.checks import Ints
 
 Node = tuple[str, int, int]
 Alternative = tuple[int, Sequence[int], float]
@@ -77,12 +79,16 @@ def read_tree(text: str) -> tuple[list[str], list[Node], list[Alternative]]:
     return tokens, nodes, alternatives
 
 
-def write_tree(tokens: list[str], labels: list[str], closings: list[int]) -> str:
-    """Write a tree from its labels in pre-order and the number of brackets that close after each."""
-    words = map(escape, tokens)
-    labels = [label if label.isalnum() else escape(label, _UNSAFE_IN_LABEL) for label in labels]
+def write_tree(tokens: list[str], labels: list[str], nodes: Ints, closings: Ints) -> str:
+    """Write a tree from its nodes in pre-order and the number of brackets that close after each."""
+    words, openings = map(escape, tokens), [_opening(labels[node]) for node in nodes.tolist()]
     pieces = [
-        f"({label} {next(words)}{')' * count}" if count else f"({label}"
-        for label, count in zip(labels, closings, strict=True)
+        f"{opening} {next(words)}{')' * count}" if count else opening
+        for opening, count in zip(openings, closings.tolist(), strict=True)
     ]
     return " ".join(pieces) or "(())"
+
+
+@lru_cache(maxsize=1024)
+def _opening(label: str) -> str:
+    return "(" + escape(label, _UNSAFE_IN_LABEL)

@@ -77,7 +77,7 @@ def check_and_sort(
     if problem == _SOUND:
         node, edge, order, level_ptr = _sort_by_height(edge_ptr, child_ptr, children)
         if node < 0:
-            return np.frombuffer(order.tobytes(), np.int32), level_ptr
+            return order, level_ptr
         problem = _CYCLE
     below = children[child_ptr[edge] : child_ptr[edge + 1]].tolist() if edge >= 0 else []
     error = ForestError(

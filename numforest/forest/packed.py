@@ -3,7 +3,7 @@
 import math
 import struct
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate, chain
 from os import PathLike
 from typing import Any
@@ -29,14 +29,13 @@ class Forest:
 
     tokens: list[str]
     labels: list[str]
-    label_hashes: NDArray[np.int64]  # what the kernels compare in place of labels; valid in this process
     spans: Ints  # [nodes, 2], half-open
     edge_ptr: Ints  # node -> range of alternatives
     child_ptr: Ints  # alternative -> range of `children`
     children: Ints
     log_weights: Floats
     order: Ints  # the nodes that the root reaches, children before parents
-    block: Ints  # a copy of the structure in one piece, which the kernels take
+    block: Ints  # the five arrays above in one piece, which the kernels take
     n_nodes: int
     n_edges: int
 
@@ -64,19 +63,18 @@ class Forest:
         order, level_ptr = check_and_sort(
             len(tokens), labels, spans, edge_ptr, child_ptr, children, log_weights
         )
+        block = walks.to_block(walks.Structure(log_weights, edge_ptr, child_ptr, children, order, level_ptr))
+        structure = walks.views_of(block)
         vars(self).update(
             tokens=tokens,
             labels=labels,
-            label_hashes=_hashes(labels),
             spans=spans,
-            edge_ptr=edge_ptr,
-            child_ptr=child_ptr,
-            children=children,
-            log_weights=log_weights,
-            order=order,
-            block=walks.to_block(
-                walks.Structure(log_weights, edge_ptr, child_ptr, children, order, level_ptr)
-            ),
+            edge_ptr=structure.edge_ptr,
+            child_ptr=structure.child_ptr,
+            children=structure.children,
+            log_weights=structure.log_weights,
+            order=structure.order,
+            block=block,
             n_nodes=len(spans),
             n_edges=len(log_weights),
         )
@@ -142,7 +140,7 @@ class Forest:
         shape = _flat_shape(len(tokens))
         forest = object.__new__(cls)
         labels = _strings([label] * shape.n_nodes, "labels")
-        vars(forest).update(vars(shape), tokens=tokens, labels=labels, label_hashes=_hashes(labels))
+        vars(forest).update(vars(shape), tokens=tokens, labels=labels)
         return forest
 
     @classmethod
@@ -179,6 +177,11 @@ class Forest:
         by_rank = (-math.log(rank + 1) for rank in range(len(trees)))
         packed = pack_trees(trees, list(by_rank if log_scores is None else log_scores))
         return cls.from_alternatives(trees[0].tokens, *packed)._detailed_like(trees[0])
+
+    @cached_property
+    def label_hashes(self) -> NDArray[np.int64]:
+        """What the kernels compare in place of the labels. It is valid in this process alone."""
+        return np.frombuffer(struct.pack(f"{self.n_nodes}q", *map(hash, self.labels)), np.int64)
 
     @property
     def root(self) -> int:
@@ -253,8 +256,7 @@ class Forest:
 
     def to_brackets(self) -> str:
         """Write the best tree on one line. `from_brackets` reads back the same tokens."""
-        nodes, closings = walks.preorder(self.block, self._best_edges())
-        return write_tree(self.tokens, [self.labels[node] for node in nodes.tolist()], closings.tolist())
+        return write_tree(self.tokens, self.labels, *walks.preorder(self.block, self._best_edges()))
 
     def _best_edges(self) -> Ints:
         return np.arange(self.n_nodes, dtype=np.int32) if self.is_tree else walks.regrets(self.block)[0]
@@ -287,10 +289,6 @@ def _flat_shape(n_words: int) -> Forest:
         nodes.append(("", 0, n_words))
         alternatives.append((n_words, range(n_words), 0.0))
     return Forest.from_alternatives([""] * n_words, nodes, alternatives)
-
-
-def _hashes(labels: list[str]) -> NDArray[np.int64]:
-    return np.frombuffer(struct.pack(f"{len(labels)}q", *map(hash, labels)), np.int64)
 
 
 def _strings(values: Iterable[str], name: str) -> list[str]:

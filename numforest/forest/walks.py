@@ -40,9 +40,15 @@ def _pointer(typing: Any, array: Any) -> Any:
 
 @register_jitable
 def from_block(block: Ints) -> Structure:
-    """Undo `to_block`. The views are not reference-counted, so they must not outlive the call from Python."""
+    """`views_of` for kernels. They are not reference-counted, so must not outlive the call from Python."""
     if IS_COMPILED:
         block = carray(_pointer(block), len(block))  # type: ignore[call-arg]
+    return views_of(block)
+
+
+@register_jitable
+def views_of(block: Ints) -> Structure:
+    """Undo `to_block`, with no copy."""
     # Each name is where that array starts.
     edge_ptr = 6 + 2 * block[0]
     child_ptr = edge_ptr + block[1]

@@ -67,12 +67,8 @@ def _assign(cells: Floats, n_sources: int, n_targets: int, flow: Flow) -> float:
     row_mate, column_mate = integers[MATES + swap], integers[_TARGET_MATES - swap]
     came_from, settled = integers[_CAME_FROM], integers[_SETTLED]
     distance, row_price, column_price, barred = reals[0], reals[1], reals[2], reals[3]
-    for column in range(n_columns):
-        column_price[column], barred[column], settled[column] = (
-            0.0,
-            0.0,
-            -1,
-        )  # Taken columns are barred by inf.
+    for column in range(n_columns):  # A column is barred by inf once it is taken.
+        column_price[column], barred[column], settled[column] = 0.0, 0.0, -1
 
     for start in range(n_rows):
         # Most paths have one step: the row's cheapest column is free. This scan for it has no branches.

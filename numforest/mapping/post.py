@@ -43,9 +43,10 @@ def post_process(
     free = np.ones(source.n_nodes, np.bool_), np.ones(target.n_nodes, np.bool_)
     free[0].put(mapping.links[:, 0], False)
     free[1].put(mapping.links[:, 1], False)
+    chosen = mapping.derivations[0].choices, mapping.derivations[1].choices
     try:
         added, spare = adopt(
-            (source.block, target.block), (source.spans, target.spans), mapping._chosen, free, link, nulls
+            (source.block, target.block), (source.spans, target.spans), chosen, free, link, nulls
         )
     except FloatingPointError:
         explain(link, *nulls)

@@ -10,7 +10,8 @@ from numforest.compiled import loop
 from numforest.errors import InputError
 from numforest.forest import Forest
 from numforest.forest.checks import Floats, Ints
-from numforest.forest.walks import from_block, preorder
+from numforest.forest.derivation import Derivation
+from numforest.forest.walks import from_block
 from numforest.mapping.costs import (
     UNIT,
     Hashes,
@@ -40,27 +41,31 @@ class Mapping:
     links: Ints  # [k, 2], in the source's pre-order
     _choices: Ints = field(repr=False)  # the alternative of each source node, then of each target node
 
-    @property
-    def _chosen(self) -> tuple[Ints, Ints]:
-        return self._choices[: self.source.n_nodes], self._choices[self.source.n_nodes :]
-
     @cached_property
+    def derivations(self) -> tuple[Derivation, Derivation]:
+        """The two chosen trees, as they lie in their forests."""
+        middle = self.source.n_nodes
+        return Derivation(self.source, self._choices[:middle]), Derivation(
+            self.target, self._choices[middle:]
+        )
+
+    @property
     def source_nodes(self) -> Ints:
         """The nodes of the chosen source tree, in pre-order."""
-        return preorder(self.source.block, self._chosen[0])[0]
+        return self.derivations[0].nodes
 
-    @cached_property
+    @property
     def target_nodes(self) -> Ints:
-        return preorder(self.target.block, self._chosen[1])[0]
+        return self.derivations[1].nodes
 
     @property
     def source_edges(self) -> Ints:
         """The alternative that each of `source_nodes` takes."""
-        return self._chosen[0].take(self.source_nodes)
+        return self.derivations[0].edges
 
     @property
     def target_edges(self) -> Ints:
-        return self._chosen[1].take(self.target_nodes)
+        return self.derivations[1].edges
 
     @property
     def source_nulls(self) -> Ints:
@@ -71,14 +76,14 @@ class Mapping:
     def target_nulls(self) -> Ints:
         return _without(self.target_nodes, self.links[:, 1], self.target)
 
-    @cached_property
+    @property
     def source_tree(self) -> Forest:
         """The chosen source tree as a forest of its own, numbered in post-order."""
-        return self.source.select(self.source_edges)
+        return self.derivations[0].tree
 
-    @cached_property
+    @property
     def target_tree(self) -> Forest:
-        return self.target.select(self.target_edges)
+        return self.derivations[1].tree
 
 
 def _without(nodes: Ints, linked: Ints, forest: Forest) -> Ints:

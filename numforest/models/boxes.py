@@ -129,12 +129,8 @@ def describe_boxes(
     cells, features = np.empty(len(found), np.int64), np.empty((len(found), N_FEATURES), np.float32)
     coverage = np.empty(len(found), np.float32)
     for k, (i, j) in enumerate(found):
-        top, bottom, left, right = (
-            source_spans[i, 0],
-            source_spans[i, 1],
-            target_spans[j, 0],
-            target_spans[j, 1],
-        )
+        top, bottom = source_spans[i, 0], source_spans[i, 1]
+        left, right = target_spans[j, 0], target_spans[j, 1]
         inside = _box(mass, top, bottom, left, right)
         leaving = max(0.0, _box(mass, top, bottom, 0, m) + _box(mass, 0, n, left, right) - 2 * inside)
         # Squares tell one likely link from many unlikely ones.
@@ -212,9 +208,8 @@ def closed_boxes(
             continue
         for j in range(len(target_spans)):
             left, right = target_spans[j, 0], target_spans[j, 1]
-            if in_rows != links[n, right] - links[n, left] or in_rows != _box(
-                links, top, bottom, left, right
-            ):
+            in_columns = links[n, right] - links[n, left]
+            if in_rows != in_columns or in_rows != _box(links, top, bottom, left, right):
                 continue
             inside = _box(mass, top, bottom, left, right)
             leaving = _box(mass, top, bottom, 0, m) + _box(mass, 0, n, left, right) - 2 * inside

@@ -60,12 +60,8 @@ class Scores(NamedTuple):
     source_weights: np.ndarray  # float32[source tokens]: how much each word counts towards similarity
     target_weights: np.ndarray
     # Only the built-in model has these tables.
-    link_pulls: np.ndarray | None = (
-        None  # float32 by nodes: how much a link's gain counts in choosing the trees
-    )
-    sure_likeness: np.ndarray | None = (
-        None  # float32 by words: `word_likeness`, were the two words surely linked
-    )
+    link_pulls: np.ndarray | None = None  # float32 by nodes: how much a link's gain counts in choosing trees
+    sure_likeness: np.ndarray | None = None  # float32 by words: `word_likeness`, were they surely linked
     first_guess: np.ndarray | None = None  # bool by words: `proposed`, before any phrase had settled a word
 
     def mirrored(self) -> "Scores":

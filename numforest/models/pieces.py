@@ -57,9 +57,8 @@ class Pieces:
         self.opening = sample.ids[: first[0]]
         self.between = sample.ids[first[-1] + 1 : second[0]]
         self.closing = sample.ids[second[-1] + 1 :]
-        self.unknown = tuple(
-            tokenizer.encode("\u2e2e", add_special_tokens=False).ids
-        )  # a mark that no vocabulary has
+        # No vocabulary has this mark.
+        self.unknown = tuple(tokenizer.encode("\u2e2e", add_special_tokens=False).ids)
         self._unknown_ids = {tokenizer.token_to_id(name) for name in ("[UNK]", "<unk>")}
         self.of = lru_cache(maxsize=1 << 14)(self._split)
 

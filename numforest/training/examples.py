@@ -21,9 +21,8 @@ class Pair(NamedTuple):
     target: list[str]
     links: frozenset[Cell] | None = None  # every word link
     sure: frozenset[Cell] | None = None  # the sure ones among them, where the corpus tells them apart
-    groups: Sequence[tuple[Sequence[int], Sequence[int]]] | None = (
-        None  # each holds a link, and no link is outside
-    )
+    # Each group holds a link, and no link is outside them.
+    groups: Sequence[tuple[Sequence[int], Sequence[int]]] | None = None
     similarity: float | None = None  # from 0 to 1
 
     @property

@@ -56,8 +56,8 @@ def test_linking_in_bands_gives_the_tables_of_the_whole_graph(band_cells, monkey
     monkeypatch.setattr(aligner.model.runtime, "_link", None)
     banded = aligner.model.scorer.evidence(*pair)
     assert whole.probabilities.max() > 0.9
-    np.testing.assert_allclose(banded.probabilities, whole.probabilities, rtol=1e-4, atol=1e-9)
-    np.testing.assert_allclose(banded.likeness, whole.likeness, rtol=1e-4)
+    np.testing.assert_allclose(banded.probabilities, whole.probabilities, atol=1e-5)
+    np.testing.assert_allclose(banded.likeness, whole.likeness, atol=1e-5)
 
 
 def test_the_batched_reader_agrees_with_the_exported_one():

@@ -50,6 +50,14 @@ class Wording:
             partners.setdefault(word, []).append(partner)
         return partners
 
+    @cached_property
+    def places(self) -> dict[str, list[int]]:
+        """Where each folded word stands."""
+        places: dict[str, list[int]] = {}
+        for place, word in enumerate(self.words):
+            places.setdefault(word, []).append(place)
+        return places
+
     def word(self, place: int) -> str:
         """Return a folded word, or nothing past either end."""
         return self.words[place] if 0 <= place < len(self.words) else ""
@@ -59,7 +67,7 @@ class Wording:
         if linked := self._partners.get(place):
             return linked
         word = self.word(place)
-        return [k for k, found in enumerate(other.words) if found == word] if word in other.vocabulary else []
+        return other.places[word] if word in other.vocabulary else []
 
     def has_link(self, place: int) -> bool:
         return place in self._partners

@@ -18,13 +18,14 @@ def name_differences(source: Wording, target: Wording) -> Iterator[Difference]:
 
 
 def _lost_names(own: Wording, other: Wording) -> Iterator[Difference]:
-    for place, token in enumerate(own.side.tokens):
-        if (
-            token[:1].isupper()
-            and own.words[place] not in other.vocabulary
-            and _is_name(own, place)
-            and not _is_respelled(own, place, other)
-        ):
+    missing = [
+        place
+        for place, token in enumerate(own.side.tokens)
+        if token[:1].isupper() and own.words[place] not in other.vocabulary and _is_name(own, place)
+    ]
+    respelled = _run_together_or_apart(own, missing, other) if missing else set()
+    for place in missing:
+        if place not in respelled and not _has_other_length(own, place, other):
             yield Difference("name", (Span(place, place + 1),), ())
 
 
@@ -43,8 +44,8 @@ def _is_name(wording: Wording, place: int) -> bool:
     return is_acronym or wording.word(place - 1) not in _OPENS_SENTENCE
 
 
-def _is_respelled(own: Wording, place: int, other: Wording) -> bool:
-    """Whether the other side has the name with an ending, cut short, written as one word, or as initials."""
+def _has_other_length(own: Wording, place: int, other: Wording) -> bool:
+    """Whether the other side has the name with an ending, or cut short."""
     word = own.words[place]
     is_short_form = own.side.tokens[place].endswith(".")
     for found, token in zip(other.words, other.side.tokens, strict=True):
@@ -57,15 +58,25 @@ def _is_respelled(own: Wording, place: int, other: Wording) -> bool:
         has_ending = len(shorter) > 3 and longer[len(shorter) :] in english.NAME_ENDINGS
         if shorter.isalpha() and longer.startswith(shorter) and (is_cut or has_ending):
             return True
-    if any(word == first + second for first, second in pairwise(other.words)):
-        return True
-    if {own.word(place - 1) + word, word + own.word(place + 1)} & other.vocabulary:
-        return True
-    if len(word) <= _LONGEST_ACRONYM and any(word in _initials(other, run) for run in _capital_runs(other)):
-        return True
-    acronyms = {found for found, token in zip(other.words, other.side.tokens, strict=True) if token.isupper()}
-    runs = (run for run in _capital_runs(own) if place in run.indices)
-    return bool(acronyms) and any(not acronyms.isdisjoint(_initials(own, run)) for run in runs)
+    return False
+
+
+def _run_together_or_apart(own: Wording, places: list[int], other: Wording) -> set[int]:
+    """Return those of `places` that one side writes as one word or as initials, and the other in full."""
+    contractions = {first + second for first, second in pairwise(other.words)}
+    contractions.update(*(_initials(other, run) for run in _capital_runs(other)))
+    found = {
+        place
+        for place in places
+        if own.words[place] in contractions
+        or own.word(place - 1) + own.words[place] in other.vocabulary
+        or own.words[place] + own.word(place + 1) in other.vocabulary
+    }
+    acronyms = {word for word, token in zip(other.words, other.side.tokens, strict=True) if token.isupper()}
+    for run in _capital_runs(own) if acronyms else ():
+        if not acronyms.isdisjoint(_initials(own, run)):
+            found.update(run.indices)
+    return found
 
 
 def _capital_runs(wording: Wording) -> Iterator[Span]:

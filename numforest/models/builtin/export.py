@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from numforest.models.builtin.base import load_base
 from numforest.models.builtin.inputs import Encoded, make_input
 from numforest.models.builtin.linker import Block, Linker, link_scores
-from numforest.models.builtin.network import Network, Reader
+from numforest.models.builtin.network import Reader
 from numforest.models.builtin.store import Config
 from numforest.models.builtin.weights import load_network, with_changes
 from numforest.models.export import save_as_graph, save_embeddings, save_for_kernel, trace_graph

@@ -1,4 +1,4 @@
-"""What a prepared sentence keeps of the network's reading: about 900 bytes a token."""
+"""What a prepared sentence keeps of the network's reading: about 850 bytes a token."""
 
 from collections.abc import Sequence
 from itertools import accumulate, chain
@@ -43,8 +43,7 @@ class Vectors(NamedTuple):
 class Features(NamedTuple):
     vectors: Vectors
     weights: np.ndarray
-    signatures: np.ndarray
-    invisible: np.ndarray  # the tokens that do not print
+    invisible: list[int]  # the tokens that do not print
     unread: list[int]  # those that the encoder cannot tell from others
 
     @property
@@ -64,7 +63,6 @@ class Features(NamedTuple):
         return cls(
             vectors=Vectors.joined([part.vectors for part in parts]),
             weights=np.concatenate([part.weights for part in parts]),
-            signatures=np.concatenate([part.signatures for part in parts]),
-            invisible=np.concatenate([start + part.invisible for start, part in placed]),
+            invisible=[start + token for start, part in placed for token in part.invisible],
             unread=[start + token for start, part in placed for token in part.unread],
         )

@@ -79,13 +79,12 @@ class BuiltinModel(ScoringModel):
             forest = forests[0] if len(forests) == 1 else Forest.join(forests)
         in_full = np.concatenate([rows.vectors for rows in encoded])
         vectors = self.runtime.compact(in_full, text.tokens)
-        spelling = signatures(text.tokens)
-        visible = spelling[:, 0] != 0
+        visible = signatures(text.tokens)[:, 0] != 0
         weights = np.concatenate([rows.weights for rows in encoded]) ** self.config.weight_power * visible
-        invisible, unread = np.flatnonzero(~visible), self.runtime.pieces.unread(text.tokens)
+        invisible, unread = np.flatnonzero(~visible).tolist(), self.runtime.pieces.unread(text.tokens)
         if emoji := [token for token in unread if any(map(is_pictograph, text.tokens[token]))]:
             weights[emoji] = weights.max()  # The network takes them for punctuation, which weighs nothing.
-        return self.sentence(text, forest, Features(vectors, weights, spelling, invisible, unread))
+        return self.sentence(text, forest, Features(vectors, weights, invisible, unread))
 
     def _parse(self, tokens: list[str], encoded: Encoded[np.ndarray]) -> Forest:
         n = len(tokens)

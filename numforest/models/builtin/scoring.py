@@ -11,7 +11,7 @@ from numforest.models.boxes import describe_boxes, describe_cells
 from numforest.models.builtin.copies import weigh_copies, words_of
 from numforest.models.builtin.store import Config
 from numforest.models.interface import Scores, Sentence
-from numforest.text.spelling import ALIKE, SAME, compare_spelling
+from numforest.text.spelling import ALIKE, SAME, compare_spelling, signatures
 
 # How much a link's gain counts against the parser where a side is surely a phrase; then its shares for
 # a word with a phrase, which says little about brackets, and for any link. Chosen on development data.
@@ -68,9 +68,9 @@ class Scorer:
 
     def evidence(self, source: Sentence, target: Sentence) -> Evidence:
         left, right = source.features, target.features
-        spelling = compare_spelling(left.signatures, right.signatures)
+        spelling = compare_spelling(signatures(source.tokens), signatures(target.tokens))
         links, likeness = self._link(left.vectors, right.vectors, spelling)
-        if len(left.invisible) or len(right.invisible):
+        if left.invisible or right.invisible:
             for table in (links, likeness):
                 table[left.invisible] = table[:, right.invisible] = 0
         if left.unread or right.unread:
