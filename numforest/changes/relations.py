@@ -7,9 +7,10 @@ Their features do not change when the texts are exchanged, and owe nothing to th
 import math
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ from numforest.changes.flags.difference import Proof
 from numforest.changes.flags.swaps import exchanges, roles_swap
 from numforest.changes.words import anchors, fold, is_content
 from numforest.files import read_versioned
-from numforest.models.judge import CONTRADICTS, ENTAILS
+from numforest.models.judge import CONTRADICTS, ENTAILS, NEUTRAL
 
 FORMAT = 1
 WEIGHTS_FILE = Path(__file__).with_name("relations.json")
@@ -60,9 +61,10 @@ def relation_features(first: Sequence[str], second: Sequence[str], readings: np.
     """Describe two lists of tokens. `readings` is [2, 3]: the first as the premise, then the second."""
     source, target = list(map(fold, first)), list(map(fold, second))
     old, new = ({word[:5] for word in words if is_content(word)} for words in (source, target))
-    overlap = len(old & new) / (len(old | new) or 1)
+    overlap, pair_overlap = _shared(old, new), _shared(set(pairwise(source)), set(pairwise(target)))
     weaker, stronger = sorted(map(_log_odds, readings[:, ENTAILS].tolist()))
     milder, harsher = sorted(map(_log_odds, readings[:, CONTRADICTS].tolist()))
+    less_neutral, more_neutral = sorted(map(_log_odds, readings[:, NEUTRAL].tolist()))
     swaps = [roles_swap(source, target, *blocks) for blocks in exchanges(source, target)]
     reordered = bool(swaps)
     focus = 0.0 if reordered else 2 / (2 + len(old ^ new))
@@ -72,7 +74,11 @@ def relation_features(first: Sequence[str], second: Sequence[str], readings: np.
         "stronger entailment": stronger,
         "milder contradiction": milder,
         "harsher contradiction": harsher,
+        "less neutral": less_neutral,
+        "more neutral": more_neutral,
         "shared words": overlap,
+        "shared pairs of words": pair_overlap,
+        "harsher contradiction × shared pairs of words": harsher * pair_overlap,
         "weaker entailment × shared words": weaker * overlap,
         "harsher contradiction × shared words": harsher * overlap,
         "words in one text only, the difference": math.log1p(abs(len(old - new) - len(new - old))),
@@ -83,6 +89,10 @@ def relation_features(first: Sequence[str], second: Sequence[str], readings: np.
         "harsher contradiction × few words differ": harsher * focus,
         "roles swapped": float(any(swaps)),
     }
+
+
+def _shared(first: Set[object], second: Set[object]) -> float:
+    return len(first & second) / (len(first | second) or 1)
 
 
 def _log_odds(probability: float) -> float:

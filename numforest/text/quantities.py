@@ -23,7 +23,7 @@ LIST_NUMBER = "<item>"  # the value of every number that only counts the items o
 
 _ATOM = re.compile(
     r"""(?P<date>\d{4}-\d\d?-\d\d?|\d\d?(?P<mark>[/.-])\d\d?(?P=mark)\d{4})(?!\d)
-      | (?P<time>\d\d?(?:[:.]\d\d)?\s?[ap]\.?m\b\.?|\d\d?:\d\d(?![\d:]))
+      | (?P<time>\d\d?(?:[:.]\d\d)?\s?[ap]\.?m\b\.?|\d\d?[:h]\d\d(?![\d:]))
       | (?P<digits>\d{1,3}(?:[ \u00a0\u202f]\d{3})+(?:[.,]\d+)?(?!\d)|(?:(?<![\w.])\.)?\d+(?:[.,٫٬'’/]\d+)*)
       | (?P<word>[^\W\d_]+)
       | (?P<other>\S)""",
@@ -310,7 +310,7 @@ def _moment(atom: _Atom, months: Collection[float | str], day_first: bool) -> li
     span = Span(atom.start, atom.end)
     with suppress(ValueError, OverflowError):
         if atom.kind == "time":
-            time = parser.parse(re.sub(r"(?<=\d)\.(?=\d)", ":", atom.text).replace(".", ""))
+            time = parser.parse(re.sub(r"(?<=\d)[.hH](?=\d)", ":", atom.text).replace(".", ""))
             is_definite = not atom.text[-1].isdigit() or time.hour > 12 or atom.text.startswith("0")
             return [Quantity(time.hour + time.minute / 60, CLOCK if is_definite else HALF_CLOCK, span)]
         orders = (False,) if atom.text[:4].isdigit() else (day_first, not day_first)

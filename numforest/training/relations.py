@@ -9,7 +9,6 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +22,9 @@ from numforest.models.judge import ENTAILS, load_judge
 from numforest.text.tokens import tokenize
 from numforest.threads import usable_cores
 
-N_PAWS, N_REFUTED, N_EDITED = 4000, 900, 1500
+N_PAWS, N_EDITED = 4000, 3000
+# What a pair counts for beside one of PAWS, so that the largest corpus does not rule. Chosen on dev data.
+REFUTED_WEIGHT, EDITED_WEIGHT, LOOSE_WEIGHT = 1 / 4, 1 / 2, 4 / 3
 
 
 class Example(NamedTuple):
@@ -35,36 +36,40 @@ class Example(NamedTuple):
     contradicts: bool | None
     weight: float = 1.0
 
+    @property
+    def tokens(self) -> list[list[str]]:
+        return [[text[start:end] for start, end in tokenize(text)] for text in (self.source, self.target)]
+
 
 def examples(data: Path) -> Iterator[Example]:
     for pair in paws_corpus(data, "dev")[:N_PAWS]:
         is_same = pair.label == "1"
         yield Example(pair.source, pair.target, is_same, False if is_same else None)
-    for pair in Random(0).sample(refuted_corpus(data, "train"), N_REFUTED):
-        yield Example(pair.source, pair.target, False, True, 3.0)
+    for pair in refuted_corpus(data, "train"):
+        yield Example(pair.source, pair.target, False, True, REFUTED_WEIGHT)
     for pair in edited_corpus(data)[:N_EDITED]:
         known_to_differ = None if pair.label == "entailment" else False
-        yield Example(pair.source, pair.target, known_to_differ, pair.label == "contradiction")
+        yield Example(pair.source, pair.target, known_to_differ, pair.label == "contradiction", EDITED_WEIGHT)
     # Two translations of one sentence do not contradict, though one often says more than the other.
-    for loose in word_corpus(data, "mtref", "dev"):
-        yield Example(" ".join(loose.source), " ".join(loose.target), None, False, 4.0)
+    for loose in word_corpus(data, "mtref", "train"):
+        yield Example(" ".join(loose.source), " ".join(loose.target), None, False, LOOSE_WEIGHT)
 
 
 def fit_relations(data: Path) -> Weights:
-    judge, features, kept = load_judge(), [], []
+    unequal = [example for example in examples(data) if not equal_but_for_form(*example.tokens)]
+    both_ways = [
+        reading for source, target, *_ in unequal for reading in ((source, target), (target, source))
+    ]
     with ThreadPoolExecutor(usable_cores()) as pool:
-        for example in examples(data):
-            source, target = ([text[start:end] for start, end in tokenize(text)] for text in example[:2])
-            if equal_but_for_form(source, target):
-                continue
-            readings = judge.read(
-                [(example.source, example.target), (example.target, example.source)], pool.map
-            )
-            # Where a corpus denies a contradiction and no more, a pair that follows both ways is the same.
-            if example.same is None and example.contradicts is False:
-                example = example._replace(same=bool(readings[:, ENTAILS].min() > 0.5))
-            features.append(relation_features(source, target, readings))
-            kept.append(example)
+        all_readings = load_judge().read(both_ways, pool.map).reshape(len(unequal), 2, -1)
+    features, kept = [], []
+    for example, readings in zip(unequal, all_readings, strict=True):
+        # Where a corpus denies a contradiction and no more, a pair that follows both ways is the same.
+        if example.same is None and example.contradicts is False:
+            example = example._replace(same=bool(readings[:, ENTAILS].min() > 0.5))
+        source, target = example.tokens
+        features.append(relation_features(source, target, readings))
+        kept.append(example)
     weights = [example.weight for example in kept]
     return Weights(
         same=_regression(features, [example.same for example in kept], weights),

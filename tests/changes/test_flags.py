@@ -30,6 +30,8 @@ number | Quote 12345678901234567 to us. | Quote 12345678901234568 to us.
 - | Twenty-five people came. | 25 people came.
 - | Half of the voters in the U.S. agreed. | 50% of the voters in the United States agreed.
 - | It starts at 3 pm on Jan. 5. | It starts at 15:00 on January 5.
+- | The train leaves at 12h55. | The train leaves at 12:55.
+number | The train leaves at 12h55. | The train leaves at 12:45.
 - | It starts at 3 P.M on Monday. | It starts at 15:00 on Monday.
 - | It ran on 2024-01-05. | It ran on January 5, 2024.
 - | It ran on 3/4/2024. | It ran on 3 April 2024.
@@ -55,6 +57,9 @@ negation | Anna did not sign, but Ben did. | Anna did sign, but Ben did not.
 negation | He did not say that she was guilty. | He said that she was not guilty.
 negation | The drug is safe for children. | The drug is unsafe for children.
 - | I don't have any money. | I have no money.
+negation | The firm has paid the fine. | The firm has yet to pay the fine.
+negation | The fee is not due. | Yet the fee is due.
+- | It has not been proved. | It has yet to be proved.
 - | She did not attend. | She was absent.
 - | The result is not certain. | The result is unclear.
 - | I hope he will stay. | I hope he can stay.
@@ -110,6 +115,7 @@ def test_flags(aligner, case):
         ("It cost 28.71 euros.", "It cost 28.7 euros.", Proof.NOT_SAME),
         ("She left in 2019.", "She left.", Proof.NOT_SAME),
         ("She left.", "She never left.", Proof.CONTRADICTION),
+        ('She said "we will stay".', 'She said "no, we will stay".', Proof.NOTHING),
         ("She joined two goats who don't seem eager.", "She joined two goats.", Proof.NOTHING),
         ("The boy's name was not given, but the boy is well.", "The boy is well.", Proof.NOTHING),
     ],

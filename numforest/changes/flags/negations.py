@@ -22,12 +22,12 @@ def _is_negation(word: str) -> bool:
 
 
 def _negations(wording: Wording) -> list[int]:
-    if not any(map(_is_negation, wording.vocabulary)):
+    if "yet" not in wording.vocabulary and not any(map(_is_negation, wording.vocabulary)):
         return []
     return [
         place
         for place, word in enumerate(wording.words)
-        if _is_negation(word)
+        if (_is_negation(word) or (word == "yet" and wording.word(place + 1) == "to"))
         and f"{word} {wording.word(place + 1)}" not in english.NOT_NEGATING
         and f"{wording.word(place - 1)} {word}" not in english.NOT_NEGATING
         and " ".join(wording.words[place : place + 3]) not in english.QUANTIFIERS  # no more than
@@ -90,6 +90,8 @@ def _negated_word(own: Wording, place: int, other: Wording) -> int | None:
 
     That is one of the next two content words or, as in "Ben did not", the nearest word before it.
     """
+    if own.words[place] == "no" and own.word(place + 1) == ",":  # an answer, as in "No, we will stay"
+        return None
     clause = _clause(own, place)
     after, before = range(place + 1, clause.end), range(place - 1, clause.start - 1, -1)
     candidates = [word for word in after if is_content(own.words[word])][:2]
