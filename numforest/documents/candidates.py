@@ -1,6 +1,6 @@
 """Choosing the pairs of sentences that the model reads, and keeping what it finds.
 
-An encoded sentence takes 100 kB, so long documents pass through in windows. A window holds a stretch of the
+An encoded sentence takes 25 kB, so long documents pass through in windows. A window holds a stretch of the
 old sentences, the new ones that should stand opposite, and any from elsewhere that share their words.
 """
 

@@ -1,6 +1,6 @@
 """`check`: is each sentence of a text supported by its sources?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -149,32 +149,34 @@ def _claims(
 
 
 def _examined(texts: Sequence[Checked], index: Index, aligner: Aligner, meaning: bool) -> dict[str, Claim]:
-    """Return the claims that have any evidence, by their texts.
-
-    A claim whose every word stands in its evidence is linked by spelling, since an encoder could add little.
-    """
-    lexical = Aligner("lexical", threads=1, language=aligner.settings.language)
-    known = [text for text in texts if all(term in index.lexicon.numbers for term in terms_of(text.text))]
-    quoting = [finding for finding in _findings(known, index, lexical) if finding.only_copies]
-    settled = {finding.claim for finding in quoting}
-    findings = quoting + _findings([text for text in texts if text.text not in settled], index, aligner)
+    """Return the claims that have any evidence, by their texts."""
+    findings: Iterable[Finding] = _quotations_first(texts, index, aligner)
     if meaning:
         findings = with_readings(findings, aligner)
-    return {
-        finding.claim: _claim(finding, _weights(lexical if finding.claim in settled else aligner))
-        for finding in findings
-    }
+    return {finding.claim: _claim(finding, _weights(finding.model)) for finding in findings}
 
 
-def _findings(texts: Sequence[Checked], index: Index, aligner: Aligner) -> list[Finding]:
-    if not texts:
-        return []
+def _quotations_first(texts: Sequence[Checked], index: Index, aligner: Aligner) -> Iterator[Finding]:
+    """A claim whose every word stands in its evidence is linked by spelling: an encoder could add little."""
+    lexical, others = Aligner("lexical", threads=1, language=aligner.settings.language), []
+    for text in texts:
+        is_known = all(term in index.lexicon.numbers for term in terms_of(text.text))
+        finding = next(_findings([text], index, lexical), None) if is_known else None
+        if finding and finding.only_copies:
+            yield finding
+        else:
+            others.append(text)
+    if others:
+        yield from _findings(others, index, aligner)
+
+
+def _findings(texts: Sequence[Checked], index: Index, aligner: Aligner) -> Iterator[Finding]:
     proposals = propose(aligner.prepare(texts), index, aligner)
-    return examine(list(filter(None, proposals)), _weights(aligner).choose, aligner)
+    return examine(list(filter(None, proposals)), _weights(aligner.model.fingerprint).choose, aligner)
 
 
-def _weights(aligner: Aligner) -> Weights:
-    return Weights(*load_networks(shipped_path("checking", aligner.model.fingerprint)))
+def _weights(model: str) -> Weights:
+    return Weights(*load_networks(shipped_path("checking", model)))
 
 
 def _claim(finding: Finding, weights: Weights) -> Claim:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -59,6 +59,7 @@ class Finding(NamedTuple):
     flagged: list[Span]  # the claim's tokens that state a fact otherwise than the evidence
     proof: Proof  # the most that a rule has established against the claim
     traits: Traits
+    model: str  # the fingerprint of the one that linked the words
     reading: np.ndarray | None = None  # the judge's
 
     @property
@@ -113,7 +114,7 @@ class _Choice(NamedTuple):
         return [self.proposal.pairs[turn].source for turn in turns]
 
 
-def examine(proposals: Sequence[Proposal], choose: Network, aligner: Aligner) -> list[Finding]:
+def examine(proposals: Sequence[Proposal], choose: Network, aligner: Aligner) -> Iterator[Finding]:
     """Choose each claim's evidence, then align it with that alone, so no word elsewhere can hide an error."""
     choices = [_choose(proposal, choose(proposal.features), aligner) for proposal in proposals]
     several = [
@@ -122,7 +123,9 @@ def examine(proposals: Sequence[Proposal], choose: Network, aligner: Aligner) ->
         if len(choice.evidence) > 1
     ]
     alignments = map(aligner.decide, aligner.score_pairs(several))
-    return [_finding(c, next(alignments) if len(c.evidence) > 1 else c.with_best) for c in choices]
+    for choice in choices:
+        alignment = next(alignments) if len(choice.evidence) > 1 else choice.with_best
+        yield _finding(choice, alignment, aligner.model.fingerprint)
 
 
 def _choose(proposal: Proposal, probabilities: np.ndarray, aligner: Aligner) -> _Choice:
@@ -145,7 +148,7 @@ def _choose(proposal: Proposal, probabilities: np.ndarray, aligner: Aligner) -> 
     return _Choice(proposal, chosen, [turn for turn in others if turn not in chosen], with_best)
 
 
-def _finding(choice: _Choice, alignment: Alignment) -> Finding:
+def _finding(choice: _Choice, alignment: Alignment, model: str) -> Finding:
     differences = [found for found in find_differences(alignment) if _concerns_claim(found, alignment)]
     # Across several sentences, the rules for the order of words and for modals see what is not there.
     proofs = [
@@ -170,6 +173,7 @@ def _finding(choice: _Choice, alignment: Alignment) -> Finding:
         flagged=[span for found in differences for span in found.target],
         proof=max(proofs, default=Proof.NOTHING),
         traits=traits,
+        model=model,
     )
 
 
@@ -194,18 +198,23 @@ def _copied_share(source: list[str], claim: list[str], length: int) -> float:
     return sum(run in known for run in runs) / (len(runs) or 1)
 
 
-def with_readings(findings: Sequence[Finding], aligner: Aligner) -> list[Finding]:
+def with_readings(findings: Iterable[Finding], aligner: Aligner) -> list[Finding]:
     """Have the judge read each claim that it can, once."""
-    readings = {
-        number: (premise, finding.claim)
-        for number, finding in enumerate(findings)
-        if can_judge(finding.alignment) and (premise := _premise(finding, aligner.judge))
-    }
-    if not readings:
-        return list(findings)
+
+    def read(batch: list[tuple[Finding, str | None]]) -> list[Finding]:
+        readings = [(premise, finding.claim) for finding, premise in batch if premise]
+        scores = iter(aligner.judge.read(readings) if readings else ())
+        return [finding._replace(reading=next(scores)) if premise else finding for finding, premise in batch]
+
+    asked = (
+        (finding, _premise(finding, aligner.judge) if can_judge(finding.alignment) else None)
+        for finding in findings
+    )
+    if aligner.threads == 1 or aligner.device != "cpu":
+        return read(list(asked))
+    # Other threads read each finding while this one makes the next.
     with on_threads(aligner.threads) as mapper:
-        scores = dict(zip(readings, aligner.judge.read(list(readings.values()), mapper), strict=True))
-    return [finding._replace(reading=scores.get(number)) for number, finding in enumerate(findings)]
+        return [judged for (judged,) in mapper(read, ([one] for one in asked))]
 
 
 def _premise(finding: Finding, judge: Judge) -> str | None:
