@@ -83,7 +83,7 @@ def compare(
 
 def _compare_files(job: "DocumentJob", aligner: "Aligner", files: Sequence[str], how: RunOptions) -> str:
     *sources, target = map(Path, files)
-    with open_output(how.output) as stream:
+    with open_output(how.output, overwrite=how.overwrite) as stream:
         with progress_bar("sentences") as advance:
             record = job.compare(sources, target, aligner, advance)
         if how.format == "html":

@@ -70,8 +70,11 @@ def check_writable(path: str, inputs: Iterable[str | None] = ()) -> None:
 
 
 @contextmanager
-def open_output(path: str, inputs: Iterable[str | None] = ()) -> Iterator[TextIO]:
-    """Open `path` (`-` is standard output) for UTF-8 text. A file is replaced only if the block succeeds."""
+def open_output(path: str, inputs: Iterable[str | None] = (), *, overwrite: bool = False) -> Iterator[TextIO]:
+    """Open `path` (`-` is standard output) for UTF-8 text.
+
+    A file is replaced only if the block succeeds, and an unfinished run only with `overwrite`.
+    """
     check_writable(path, inputs)
     if path == "-":
         sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
@@ -82,7 +85,8 @@ def open_output(path: str, inputs: Iterable[str | None] = ()) -> Iterator[TextIO
             yield stream
     else:
         with sole_writer(path):
-            check_not_unfinished(Path(path), _WAYS_OUT)
+            if not overwrite:
+                check_not_unfinished(Path(path), _WAYS_OUT)
             with (
                 whole_or_nothing(Path(path)) as draft,
                 draft.open("w", encoding="utf-8", newline="") as stream,

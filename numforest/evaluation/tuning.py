@@ -18,6 +18,7 @@ from numforest.evaluation.task import Run, Track, untracked
 from numforest.evaluation.tree_tasks import Parses, chosen_links, spade_psmr, spade_sides
 from numforest.evaluation.word_tasks import sides
 from numforest.files import FilePath
+from numforest.saving import replacing
 
 OBJECTIVES = {
     "alif": "ALIF",
@@ -130,4 +131,5 @@ def plot(surface: Surface, name: str, path: FilePath) -> None:
         title=f"Best: {value:.2f} at {null_cost:g} and {weight:g}",
     )
     figure.colorbar(mesh, label=name)
-    figure.savefig(path)
+    with replacing(path) as draft:
+        figure.savefig(draft, format=Path(path).suffix[1:])

@@ -18,6 +18,7 @@ OUTPUT, JOURNAL = Path("out.jsonl"), Path(".out.jsonl.resume")
 CONLLU = "1\towls\towl\tNOUN\tNNS\t_\t0\troot\t_\t_\n"
 COMMANDS = {
     "align": ["align", "--model", "lexical", "a", "b"],
+    "diff": ["diff", "--model", "lexical", "--no-meaning", "gold.tsv", "gold.tsv"],
     "parse": ["parse", "--model", "lexical", "pairs.tsv"],
     "edits": ["edits", "a.conllu", "a.conllu"],
     "tune": ["tune", "--model", "lexical", "--steps", 2, "gold.tsv"],
@@ -104,6 +105,13 @@ def test_an_unfinished_run_is_discarded_only_with_overwrite(disturbed, whole):
     assert "kept" not in align(*RUN, "--overwrite", status=3).stderr
     assert (OUTPUT.read_bytes(), hidden_files()) == (whole, [JOURNAL.name])
     assert "choose one" in align(*RUN, "--overwrite", "--resume", status=2).stderr
+
+
+@pytest.mark.parametrize("command", ["align", "diff"])
+def test_overwrite_lets_one_pair_replace_an_unfinished_run(cli, disturbed, command):
+    disturbed(interrupt, *RUN, status=130)
+    cli(*COMMANDS[command], "-o", OUTPUT, "--overwrite")
+    assert (json.loads(OUTPUT.read_text())["status"], hidden_files()) == ("ok", [])
 
 
 def test_a_finished_output_stays_until_its_successor_is_whole(disturbed, whole):
