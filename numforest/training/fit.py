@@ -10,6 +10,7 @@ from random import Random
 from typing import Any
 
 import torch
+from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
 from numforest.datasets.treebanks import Tree
@@ -104,20 +105,9 @@ def fit(
         weight.requires_grad_(False)
     device = next(network.parameters()).device
     on_gpu = device.type == "cuda"
-    encoder = [parameter for parameter in network.reader.encoder.parameters() if parameter.requires_grad]
-    heads = [parameter for name, parameter in network.named_parameters() if ".encoder." not in name]
-    groups: list[dict] = [
-        {"params": encoder},
-        {"params": heads, "lr": HEAD_SPEED_UP * schedule.learning_rate},
-    ]
-    optimiser = torch.optim.AdamW(groups, schedule.learning_rate, betas=(0.9, 0.98), fused=True)
-    checkpoint = Checkpoint(
-        folder,
-        network,
-        optimiser,
-        schedule,
-        {1: _sentence_digest(corpora, config), 2: _digest(corpora, config)},
-    )
+    optimiser = _optimiser(network, schedule.learning_rate)
+    digests = {1: _sentence_digest(corpora, config), 2: _digest(corpora, config)}
+    checkpoint = Checkpoint(folder, network, optimiser, schedule, digests)
     remaining = range(int(checkpoint.restore().get("step", 0)), schedule.steps)
     steps = Steps(corpora, pieces, config, schedule, budget=6000 if on_gpu else 2400)
     loader = DataLoader(steps, batch_size=None, sampler=remaining, num_workers=2 * on_gpu, pin_memory=on_gpu)
@@ -127,14 +117,8 @@ def fit(
         network.reader.encoder.train(anchor is None)  # The anchor does dropout's job, which is slow on a CPU.
         schedule.begin(step, optimiser)
         for batch in batches:
-            batch = _moved(batch, device)
             with fast_arithmetic(device):
-                is_trees = isinstance(batch, TreeBatch)
-                loss = (
-                    TREE_WEIGHT * tree_loss(network, batch)
-                    if is_trees
-                    else pair_loss(network, batch, config, anchor)
-                )
+                loss = _loss(network, _moved(batch, device), config, anchor)
             (loss / 1000).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step()
@@ -147,6 +131,19 @@ def fit(
     torch.set_flush_denormal(False)
     for weight in settled:
         weight.requires_grad_(True)  # They differ from the base, so they are saved with the rest.
+
+
+def _optimiser(network: Network, learning_rate: float) -> torch.optim.Optimizer:
+    encoder = [parameter for parameter in network.reader.encoder.parameters() if parameter.requires_grad]
+    heads = [parameter for name, parameter in network.named_parameters() if ".encoder." not in name]
+    groups: list[dict] = [{"params": encoder}, {"params": heads, "lr": HEAD_SPEED_UP * learning_rate}]
+    return torch.optim.AdamW(groups, learning_rate, betas=(0.9, 0.98), fused=True)
+
+
+def _loss(network: Network, batch: TreeBatch | PairBatch, config: Config, anchor: Network | None) -> Tensor:
+    if isinstance(batch, TreeBatch):
+        return TREE_WEIGHT * tree_loss(network, batch)
+    return pair_loss(network, batch, config, anchor)
 
 
 def _lower_weights(network: Network) -> list[torch.nn.Parameter]:

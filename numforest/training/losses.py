@@ -119,8 +119,6 @@ def _drift(reading: Reading, anchor: Network, batch: PairBatch) -> Tensor:
     spans = (batch.present[:, :, None] * batch.present[:, None, :]).triu(1) > 0
     links = before.linked.links.sigmoid().where(reading.cells, UNKNOWN)
     phrases = span_odds(before.encoded).float().sigmoid().where(spans, UNKNOWN)
-    link_loss, span_loss = (
-        _binary_loss(reading.linked.links, links),
-        _binary_loss(span_odds(reading.encoded), phrases),
-    )
+    link_loss = _binary_loss(reading.linked.links, links)
+    span_loss = _binary_loss(span_odds(reading.encoded), phrases)
     return ANCHOR_LINK_WEIGHT * link_loss + ANCHOR_SPAN_WEIGHT * span_loss

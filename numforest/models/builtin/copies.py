@@ -239,10 +239,8 @@ def _hand_on(
             if opposite.partner[other] == FREE and probabilities[own] > LEAST_HANDED_ON and not same[own]:
                 if probabilities[own] > probabilities[heirs]:
                     likeness[heirs] = likeness[own]
-                probabilities[heirs], probabilities[own] = (
-                    min(probabilities[heirs] + probabilities[own], SETTLED),
-                    0,
-                )
+                probabilities[heirs] = min(probabilities[heirs] + probabilities[own], SETTLED)
+                probabilities[own] = 0
 
 
 @loop
@@ -260,9 +258,8 @@ def _offer(
             continue
         for other in range(len(target.spans)):
             j = target.spans[other, 0]
-            if target.spans[other, 1] - j == length <= runs[i, j] and _is_believed(
-                source, target, i, j, length
-            ):
+            is_copy = target.spans[other, 1] - j == length <= runs[i, j]
+            if is_copy and _is_believed(source, target, i, j, length):
                 support = 0.0
                 for k in range(length):
                     support += probabilities[i + k, j + k] / length

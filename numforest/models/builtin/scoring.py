@@ -47,15 +47,13 @@ def _fill_pulls(
 ) -> None:
     """A sure bracket draws its partner into the other tree. Two doubtful brackets earn next to nothing."""
     for i in range(len(source_spans)):
+        source_is_word = source_spans[i, 1] - source_spans[i, 0] == 1
         for j in range(len(target_spans)):
-            n_words = (source_spans[i, 1] - source_spans[i, 0] == 1) + (
-                target_spans[j, 1] - target_spans[j, 0] == 1
-            )
-            share = (
-                max(source_certainty[i], target_certainty[j]) ** 2
-                if n_words == 0
-                else WORD_AND_PHRASE_SHARE * (n_words == 1)
-            )
+            target_is_word = target_spans[j, 1] - target_spans[j, 0] == 1
+            if source_is_word or target_is_word:
+                share = WORD_AND_PHRASE_SHARE * (source_is_word != target_is_word)
+            else:
+                share = max(source_certainty[i], target_certainty[j]) ** 2
             pulls[i, j] = PHRASE_PULL * max(share, LEAST_SHARE)
 
 
