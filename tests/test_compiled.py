@@ -36,6 +36,21 @@ print([link[:2] for link in alignment.links], alignment.word_links, alignment.ch
 """
 
 
+WARM_RUNS = {
+    "align": "numforest.Aligner(meaning=True).align('Fees rose by 5%.', 'Charges fell.').to_dict()",
+    "diff": "numforest.diff('Fees rose. We thank you.', 'We thank you. Fees fell.', meaning=False)",
+    "edits": "from numforest.edits import DependencyTree as Tree, find_edits;"
+    "find_edits(*(Tree.from_columns([word], ['NN'], ['root'], [0]) for word in ('owl', 'hen')))",
+}
+
+
+@pytest.mark.parametrize("route", WARM_RUNS)
+def test_cached_kernels_run_without_the_compilers_imports(route):
+    exec(f"import numforest; {WARM_RUNS[route]}", {})
+    script = f"import sys, numforest; {WARM_RUNS[route]}; assert 'scipy.linalg' not in sys.modules"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 @pytest.fixture
 def fresh_kernel(tmp_path, monkeypatch):
     """Import a kernel anew, as another process would. Its cache is cold at first."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 _LONGEST_WAIT = 60  # seconds; a process that takes longer over one kernel has probably been stopped
 
@@ -15,8 +16,10 @@ class KernelCache(FunctionCache):
     """Numba's cache of one kernel, where a damaged file is compiled again and a full disk is no error."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Numba would first import all that its compiler needs, scipy too. Compiled code needs its runtime."""
+        rtsys.initialize(target_context)
         try:
-            return super().load_overload(sig, target_context)
+            return self._load_overload(sig, target_context)
         except Exception:  # Unpickling a damaged file can raise anything.
             with suppress(OSError):
                 self.flush()

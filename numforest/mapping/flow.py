@@ -119,7 +119,8 @@ def _assign(cells: Floats, n_sources: int, n_targets: int, flow: Flow) -> float:
 @inlined
 def tied_with(gain: float, cells: Floats) -> float:
     """The least gain that counts as equal to `gain`: its terms may have been added in another order."""
-    return gain * (1 - 4 * float(np.finfo(cells.dtype).eps))
+    epsilon = 2.0**-23 if cells.itemsize == 4 else 2.0**-52  # `np.finfo` here would make Numba load scipy.
+    return gain * (1 - 4 * epsilon)
 
 
 @inlined

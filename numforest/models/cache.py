@@ -19,7 +19,12 @@ _MANIFEST = "manifest.json"  # written last: each file's size, and one digest of
 
 
 def digest(files: Iterable[Path], extra: str = "") -> str:
-    return sha256(b"".join([*(file.read_bytes() for file in files), extra.encode()])).hexdigest()[:16]
+    whole = sha256()
+    for file in files:
+        with file.open("rb") as stream:
+            file_digest(stream, lambda: whole)
+    whole.update(extra.encode())
+    return whole.hexdigest()[:16]
 
 
 def folder_edition(folder: Path) -> list[tuple[int, int]]:
@@ -71,11 +76,7 @@ def _make(
         "numforest is fetching and converting its %s; later runs reuse it.", name
     )
     convert(folder)
-    sizes, whole = {}, sha256()
-    for file in sorted(folder.iterdir()):
-        with file.open("rb") as stream:
-            whole.update(file_digest(stream, "sha256").digest())
-        sizes[file.name] = file.stat().st_size
-    files_digest = whole.hexdigest()[:8]
+    files = sorted(folder.iterdir())
+    sizes, files_digest = {file.name: file.stat().st_size for file in files}, digest(files)[:8]
     (folder / _MANIFEST).write_text(json.dumps({"sizes": sizes, "digest": files_digest}))
     return open_files(folder), files_digest
