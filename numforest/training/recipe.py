@@ -1,7 +1,7 @@
 """The shipped model's training data: which corpora, in what shares, and what is kept out."""
 
 import csv
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from random import Random
@@ -18,6 +18,8 @@ from numforest.training.examples import Corpora, Pair, Source
 from numforest.training.graded import free_paraphrases, graded, graded_pairs, reworded_phrases
 from numforest.training.teachers import Teachers
 from numforest.training.variations import revised, reworded, side_by_side, synonyms, unrelated
+
+Pairs = dict[str, list[Pair]]  # by corpus
 
 # Examples in each step: from a bare encoder, and from a trained model, which knows trees and links already.
 SHARES = {
@@ -65,7 +67,7 @@ def _words(text: str) -> list[str]:
     return [text[start:end] for start, end in tokenize(text)]
 
 
-def _labelled(data: Path, split: str) -> dict[str, list[Pair]]:
+def _labelled(data: Path, split: str) -> Pairs:
     """Return a split of every corpus of pairs, less Microsoft's non-commercial text."""
     pairs = {
         corpus: [
@@ -112,9 +114,9 @@ def _treebanks(folder: Path) -> tuple[dict[str, list[Tree]], dict[str, list[Tree
     return train, dev
 
 
-def made_up(linked: Sequence[Sequence[Pair]], trees: Sequence[Tree], random: Random) -> dict[str, list[Pair]]:
+def made_up(linked: Sequence[Sequence[Pair]], trees: Sequence[Tree], random: Random) -> Pairs:
     """Return pairs that no corpus has: unrelated ones, short texts, revisions and rewordings."""
-    pairs: dict[str, list[Pair]] = {"unrelated": [], "side by side": [], "revised": [], "reworded": []}
+    pairs: Pairs = {"unrelated": [], "side by side": [], "revised": [], "reworded": []}
     short = [
         pair for corpus in linked for pair in corpus if pair.links and len(pair.source + pair.target) < 56
     ]
@@ -152,7 +154,7 @@ def standard_corpora(
     def is_allowed(sentence: list[str]) -> bool:
         return len(sentence) <= LONGEST and sentence_key(sentence) not in barred
 
-    def allowed(corpora: dict[str, list[Pair]]) -> dict[str, list[Pair]]:
+    def allowed(corpora: Pairs) -> Pairs:
         return {
             name: [pair for pair in pairs if is_allowed(pair.source) and is_allowed(pair.target)]
             for name, pairs in corpora.items()
@@ -166,19 +168,7 @@ def standard_corpora(
     }
     random, labelled = Random(seed), allowed(_labelled(data, "train"))
     made = allowed(made_up(list(labelled.values()), list(chain(*trees.values())), random))
-    candidates = {
-        name: [Pair(_words(source), _words(target)) for source, target in pairs]
-        for name, pairs in unlabelled_pairs(data).items()
-    }
-    candidates["phrases"] = [found for pair in chain(*labelled.values()) for found in reworded_phrases(pair)]
-    candidates["reworded"] = made.pop("reworded")
-    taught = graded_pairs(allowed(candidates), labelled.get("stsb", []), teachers, random)
-    _, *rows = (line.split("\t") for _, line in numbered_lines(SHORT_PARAPHRASES))
-    written = allowed(
-        {"short paraphrases": [Pair(_words(source), _words(target)) for source, target in rows]}
-    )
-    taught["free paraphrases"] = free_paraphrases(chain(*taught.values()))
-    taught |= {name: graded(pairs, teachers) for name, pairs in written.items()}
+    taught = _taught(data, labelled, made.pop("reworded"), allowed, teachers, random)
     scored = chain(labelled.get("stsb", []), *taught.values())
     sentences = {sentence_key(side): side for pair in scored for side in (pair.source, pair.target)}
 
@@ -202,3 +192,26 @@ def standard_corpora(
         {name: found for name, found in _labelled(data, "dev").items() if name not in leave_out},
         dict(zip(sentences, teachers.vectors(list(sentences.values())), strict=True)),
     )
+
+
+def _taught(
+    data: Path,
+    labelled: Pairs,
+    rewordings: list[Pair],
+    allowed: Callable[[Pairs], Pairs],
+    teachers: Teachers,
+    random: Random,
+) -> Pairs:
+    """Return the pairs whose similarity a teacher gives."""
+    candidates = {name: _tokenised(pairs) for name, pairs in unlabelled_pairs(data).items()}
+    candidates["phrases"] = [found for pair in chain(*labelled.values()) for found in reworded_phrases(pair)]
+    candidates["reworded"] = rewordings
+    taught = graded_pairs(allowed(candidates), labelled.get("stsb", []), teachers, random)
+    taught["free paraphrases"] = free_paraphrases(chain(*taught.values()))
+    _, *rows = (line.split("\t") for _, line in numbered_lines(SHORT_PARAPHRASES))
+    written = allowed({"short paraphrases": _tokenised(rows)})
+    return taught | {name: graded(pairs, teachers) for name, pairs in written.items()}
+
+
+def _tokenised(pairs: Iterable[Sequence[str]]) -> list[Pair]:
+    return [Pair(_words(source), _words(target)) for source, target in pairs]

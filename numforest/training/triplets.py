@@ -86,29 +86,14 @@ def train_triplets(
     """Write to `folder` the encoder of the best validation loss. `schedule.steps` counts planned epochs."""
     pairs = [pair for source in sources for pair in read_spade(source)]
     encoder, tokenizer = load_encoder(base)
-    pieces, positions = pieces_of(tokenizer), positions_of(encoder, tokenizer)
     Random(schedule.seed).shuffle(pairs)
-    examples = [[example(pair, layer, pieces) for layer in pair.layers] for pair in pairs]
-    for pair, (first, *_) in zip(pairs, examples, strict=True):
-        if len(first.input[0]) > positions:
-            raise InputError(
-                f"pair {pair.name} has {len(first.input[0])} pieces, and {base} reads {positions}"
-            )
-    cut = math.ceil(len(pairs) / 10)
-    dev, train = (
-        [item for items in part for item in items if item.links] for part in (examples[:cut], examples[cut:])
-    )
+    dev, train = _split(pairs, pieces_of(tokenizer), positions_of(encoder, tokenizer), base)
     if not dev or not train:
         raise InputError("training and validation each need a pair with phrase links", sources[0])
 
     encoder.to(find_device(device))
     setattr(encoder.config, JOINT_KEY, True)
-    decayed = {True: 0.01, False: 0.0}  # Biases and layer norms are the vectors among the weights.
-    groups = [
-        {"params": [p for p in encoder.parameters() if (p.dim() > 1) == matrix], "weight_decay": decay}
-        for matrix, decay in decayed.items()
-    ]
-    optimiser = torch.optim.AdamW(groups, schedule.learning_rate, BETAS, eps=1e-6)
+    optimiser = _optimiser(encoder, schedule.learning_rate)
     folder.mkdir(parents=True, exist_ok=True)
     covered = {1: (base, train), 2: (base, train, dev)}
     digests = {format: sha256(repr(data).encode()).hexdigest() for format, data in covered.items()}
@@ -124,12 +109,8 @@ def train_triplets(
         encoder.train()
         for step, start in enumerate(starts, epoch * len(starts)):
             by_step.begin(step, optimiser)
-            for group in optimiser.param_groups:  # The papers' Adam has no bias correction; undo torch's.
-                group["lr"] *= (1 - BETAS[0] ** (step + 1)) / math.sqrt(1 - BETAS[1] ** (step + 1))
             triplet_loss(encoder, shuffled[start : start + BATCH_PAIRS], random).backward()
-            for parameter in encoder.parameters():
-                torch.nn.utils.clip_grad_norm_(parameter, 1.0)
-            optimiser.step()
+            _update(optimiser, encoder, step)
         loss = _validation_loss(encoder.eval(), dev)
         logging.getLogger("numforest").info("epoch %d: validation loss %.4f", epoch + 1, loss)
         if loss < progress["best"]:
@@ -138,6 +119,40 @@ def train_triplets(
         stalled = 0 if loss < progress["best"] - LEAST_GAIN else progress["stalled"] + 1
         progress = {"epoch": epoch + 1, "best": min(loss, progress["best"]), "stalled": stalled}
         checkpoint.save(**progress)
+
+
+def _split(
+    pairs: Sequence[PhrasePair], pieces: Pieces, positions: int, base: str
+) -> tuple[list[Example], list[Example]]:
+    """Return the examples of the first tenth of the pairs, and of the rest."""
+    examples = [[example(pair, layer, pieces) for layer in pair.layers] for pair in pairs]
+    for pair, (first, *_) in zip(pairs, examples, strict=True):
+        if len(first.input[0]) > positions:
+            raise InputError(
+                f"pair {pair.name} has {len(first.input[0])} pieces, and {base} reads {positions}"
+            )
+    cut = math.ceil(len(pairs) / 10)
+    dev, train = (
+        [item for items in part for item in items if item.links] for part in (examples[:cut], examples[cut:])
+    )
+    return dev, train
+
+
+def _optimiser(encoder: torch.nn.Module, learning_rate: float) -> torch.optim.Optimizer:
+    decayed = {True: 0.01, False: 0.0}  # Biases and layer norms are the vectors among the weights.
+    groups = [
+        {"params": [p for p in encoder.parameters() if (p.dim() > 1) == matrix], "weight_decay": decay}
+        for matrix, decay in decayed.items()
+    ]
+    return torch.optim.AdamW(groups, learning_rate, BETAS, eps=1e-6)
+
+
+def _update(optimiser: torch.optim.Optimizer, encoder: torch.nn.Module, step: int) -> None:
+    for group in optimiser.param_groups:  # The papers' Adam has no bias correction; undo torch's.
+        group["lr"] *= (1 - BETAS[0] ** (step + 1)) / math.sqrt(1 - BETAS[1] ** (step + 1))
+    for parameter in encoder.parameters():
+        torch.nn.utils.clip_grad_norm_(parameter, 1.0)
+    optimiser.step()
 
 
 @torch.no_grad()

@@ -9,6 +9,8 @@ from numforest.datasets.treebanks import Tree, without
 from numforest.text.spans import Span
 from numforest.training.examples import Pair
 
+Word = tuple[int | None, str]  # its place in the original, if it has one, and its text
+
 
 def vary_tree(tree: Tree, other: Tree, random: Random) -> Tree:
     """Write a sentence as people also do: run on, unpunctuated, with hyphens unsplit, in lower case."""
@@ -20,27 +22,30 @@ def vary_tree(tree: Tree, other: Tree, random: Random) -> Tree:
     elif random.random() < 0.08 and n > 3 and tree.tags[-1] == ".":
         tree = without(tree, {n - 1})
     if "HYPH" in tree.tags[1:-1] and random.random() < 0.3:
-        k = tree.tags.index("HYPH", 1)
-        if not any(k - 1 < start < k + 2 < end or start < k - 1 < end < k + 2 for start, end in tree.phrases):
-            tokens = [*tree.tokens[: k + 1], "".join(tree.tokens[k - 1 : k + 2]), *tree.tokens[k + 2 :]]
-            inner = {
-                Span(s, e): c
-                for (s, e), c in tree.phrases.items()
-                if s < k - 1 or e > k + 2 or e - s == len(tokens)
-            }
-            tree = without(Tree(tokens, tree.tags, inner), {k - 1, k})
+        tree = _unsplit(tree, tree.tags.index("HYPH", 1))
     if random.random() < 0.15:
         tree = tree._replace(tokens=[token.lower() for token in tree.tokens])
     return tree
 
 
+def _unsplit(tree: Tree, hyphen: int) -> Tree:
+    """Make one token of a hyphen and its two neighbours, unless a phrase crosses them."""
+    first, after = hyphen - 1, hyphen + 2
+    if any(first < start < after < end or start < first < end < after for start, end in tree.phrases):
+        return tree
+    tokens = [*tree.tokens[: hyphen + 1], "".join(tree.tokens[first:after]), *tree.tokens[after:]]
+    phrases = {
+        span: chain
+        for span, chain in tree.phrases.items()
+        if not Span(first, after).holds(span) or span.length == len(tokens)
+    }
+    return without(Tree(tokens, tree.tags, phrases), {first, hyphen})
+
+
 def vary_pair(pair: Pair, random: Random) -> Pair:
     """Vary the order, the case and the full stops, so that none tells which corpus a pair is from."""
-    if (
-        random.random() < 0.1
-        and all(len(side) > 1 and side[-1] == "." for side in pair[:2])
-        and not pair.groups
-    ):
+    have_stops = all(len(side) > 1 and side[-1] == "." for side in (pair.source, pair.target))
+    if random.random() < 0.1 and have_stops and not pair.groups:
         n, m = len(pair.source) - 1, len(pair.target) - 1
         links = pair.links and frozenset((i, j) for i, j in pair.links if i < n and j < m)
         pair = pair._replace(source=pair.source[:n], target=pair.target[:m], links=links)
@@ -76,43 +81,57 @@ def side_by_side(pairs: Sequence[Pair], random: Random) -> Pair:
 
 def revised(tree: Tree, other: Tree, random: Random) -> Pair:
     """Pair a sentence with a revision: phrases swapped, cut, moved or taken from `other`, and a typo."""
-    words: list[tuple[int | None, str]] = list(enumerate(tree.tokens))
+    words: list[Word] = list(enumerate(tree.tokens))
     if random.random() < 0.1:  # Repeats, which only their order tells apart.
         tokens = tree.tokens[: random.randint(1, 6)] * random.randint(2, 12) + tree.tokens[6:9]
         return Pair(tokens, tokens, frozenset((k, k) for k in range(len(tokens))))
-
-    def phrase_of(tree: Tree) -> Span | None:
-        spans = [
-            span for span, chain in tree.phrases.items() if chain.startswith(("PP", "SBAR", "ADVP", "PRN"))
-        ]
-        spans = [span for span in spans if 2 * span.length <= len(tree.tokens)]
-        return random.choice(spans) if spans else None
-
-    nouns = [span for span, chain in tree.phrases.items() if chain == "NP" and 1 < span[1] - span[0] <= 4]
-    alike = [
-        (a, b, c, d)
-        for (a, b), (c, d) in combinations(sorted(nouns), 2)
-        if b <= c and tree.tokens[a].lower() == tree.tokens[c].lower()
-    ]
-    if alike and random.random() < 0.8:  # Articles must follow their nouns, in a sentence or a fragment.
-        a, b, c, d = random.choice(alike)
-        swapped = words[c:d] + words[b:c] + words[a:b]
+    # Articles must follow their nouns, in a sentence or a fragment.
+    if (alike := _noun_phrases_alike(tree)) and random.random() < 0.8:
+        first, second = random.choice(alike)
+        swapped = words[slice(*second)] + words[first.end : second.start] + words[slice(*first)]
         if random.random() < 0.6:
-            links = frozenset((i - a, j) for j, (i, _) in enumerate(swapped) if i is not None)
-            return Pair(tree.tokens[a:d], [word for _, word in swapped], links)
-        words[a:d] = swapped
-    elif (span := phrase_of(tree)) and random.random() < 0.7:
-        cut, words = words[span[0] : span[1]], words[: span[0]] + words[span[1] :]
+            return _linked_by_origin(tree, first.joined(second), swapped)
+        words[first.start : second.end] = swapped
+    elif (span := _any_modifier(tree, random)) and random.random() < 0.7:
+        cut, words = words[span.start : span.end], words[: span.start] + words[span.end :]
         if random.random() < 0.4:
-            words = [*cut, (None, ","), *words] if span[0] else words + cut
-    if (span := phrase_of(other)) and random.random() < 0.4:
-        words[-1:-1] = [(None, token) for token in other.tokens[span[0] : span[1]]]
+            words = [*cut, (None, ","), *words] if span.start else words + cut
+    if (span := _any_modifier(other, random)) and random.random() < 0.4:
+        words[-1:-1] = [(None, token) for token in other.tokens[span.start : span.end]]
     origin, word = words[k := random.randrange(len(words))]
-    if len(word) > 4 and word.isalpha():
-        at = random.randrange(1, len(word) - 2)
-        words[k] = origin, word[:at] + word[at + 1] + random.choice([word[at], ""]) + word[at + 2 :]
-    links = frozenset((i, j) for j, (i, _) in enumerate(words) if i is not None)
-    return Pair(tree.tokens, [word for _, word in words], links)
+    words[k] = origin, _misspelled(word, random)
+    return _linked_by_origin(tree, Span(0, len(tree.tokens)), words)
+
+
+def _noun_phrases_alike(tree: Tree) -> list[tuple[Span, Span]]:
+    """Return the pairs of short noun phrases that begin with the same word."""
+    nouns = [span for span, chain in tree.phrases.items() if chain == "NP" and 1 < span.length <= 4]
+    return [
+        (first, second)
+        for first, second in combinations(sorted(nouns), 2)
+        if first.end <= second.start and tree.tokens[first.start].lower() == tree.tokens[second.start].lower()
+    ]
+
+
+def _any_modifier(tree: Tree, random: Random) -> Span | None:
+    spans = [
+        span
+        for span, chain in tree.phrases.items()
+        if chain.startswith(("PP", "SBAR", "ADVP", "PRN")) and 2 * span.length <= len(tree.tokens)
+    ]
+    return random.choice(spans) if spans else None
+
+
+def _misspelled(word: str, random: Random) -> str:
+    if len(word) <= 4 or not word.isalpha():
+        return word
+    at = random.randrange(1, len(word) - 2)
+    return word[:at] + word[at + 1] + random.choice([word[at], ""]) + word[at + 2 :]
+
+
+def _linked_by_origin(tree: Tree, original: Span, words: list[Word]) -> Pair:
+    links = frozenset((i - original.start, j) for j, (i, _) in enumerate(words) if i is not None)
+    return Pair(tree.tokens[original.start : original.end], [word for _, word in words], links)
 
 
 def synonyms(pairs: Iterable[Pair]) -> dict[str, list[str]]:
@@ -134,9 +153,7 @@ def synonyms(pairs: Iterable[Pair]) -> dict[str, list[str]]:
 
 def reworded(tree: Tree, choices: dict[str, list[str]], random: Random) -> Pair:
     """Pair a short clause with itself in other words. The corpora have hardly any such pairs."""
-    clauses = [
-        span for span, chain in tree.phrases.items() if chain[0] in "SV" and 3 <= span[1] - span[0] <= 9
-    ]
+    clauses = [span for span, chain in tree.phrases.items() if chain[0] in "SV" and 3 <= span.length <= 9]
     span = slice(*random.choice(clauses)) if clauses else slice(6)
     source = tree.tokens[span]
     target = [
