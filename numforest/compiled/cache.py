@@ -16,7 +16,7 @@ class KernelCache(FunctionCache):
     """Numba's cache of one kernel, where a damaged file is compiled again and a full disk is no error."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        """Numba would first import all that its compiler needs, scipy too. Compiled code needs its runtime."""
+        """Numba would first import all that its compiler needs, scipy too. Loading needs only its runtime."""
         rtsys.initialize(target_context)
         try:
             return self._load_overload(sig, target_context)

@@ -12,7 +12,7 @@ from numforest.errors import InputError
 from numforest.files import FilePath, numbered_lines
 from numforest.tables.columns import MAX_TITLE_ROWS
 from numforest.tables.headings import names_sides
-from numforest.tables.pairs import read_pairs
+from numforest.tables.pairs import pairs_of_lines
 from numforest.tables.separators import TABS, split_rows
 
 WORD_CORPORA = ("mtref", "wiki", "edinburgh", "msr-rte")
@@ -82,11 +82,12 @@ def first_token_number(lines: Iterable[tuple[str, int, int]]) -> int:
 
 def read_word_pairs(path: FilePath) -> list[WordPair]:
     """Read gold links: MultiMWA's layout, jacana's JSON, or a table of source, target and links."""
-    lines = [(number, line) for number, line in numbered_lines(path) if line.strip()]
+    all_lines = list(numbered_lines(path))
+    lines = [(number, line) for number, line in all_lines if line.strip()]
     if lines and re.match(r'\s*\[\s*(\{\s*("|$)|\]?$)', lines[0][1]):
         rows = list(_json_rows(lines, path))
     elif any(names_sides(re.split("[\t,;]", line)) for _, line in lines[:MAX_TITLE_ROWS]):
-        rows = list(_headed_rows(path))
+        rows = list(_headed_rows(all_lines, path))
     else:
         rows = list(_table_rows(lines, path))
     if not rows:
@@ -135,8 +136,8 @@ def _pair(row: _Row, first: int) -> WordPair:
     return WordPair(row.name, source, target, sure, possible - sure)
 
 
-def _headed_rows(path: FilePath) -> Iterator[_Row]:
-    for pair in read_pairs(path, extra={"links": _LINK_HEADINGS}):
+def _headed_rows(lines: list[tuple[int, str]], path: FilePath) -> Iterator[_Row]:
+    for pair in pairs_of_lines(lines, path, {"links": _LINK_HEADINGS}):
         if pair.problem:
             raise InputError(pair.problem, path, pair.line)
         yield _Row(pair.line, pair.id, str(pair.source), str(pair.target), *pair.extra)

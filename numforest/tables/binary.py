@@ -66,6 +66,8 @@ def _check_archive(archive: zipfile.ZipFile) -> None:
     names = archive.namelist()
     if "word/document.xml" in names:
         raise InputError("this is a Word document (.docx), not a table; see `numforest diff`")
+    if "xl/workbook.bin" in names:  # Nothing tells the extent of its sheets before they are loaded.
+        raise InputError("this is a binary workbook (.xlsb); save it as .xlsx or CSV")
     if not any(name.startswith(("xl/", "content.xml")) for name in names):
         raise InputError("this is a .zip file that is no workbook; unpack it")
     if (size := sum(member.file_size for member in archive.infolist())) > MAX_WORKBOOK_BYTES:

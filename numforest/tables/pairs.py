@@ -23,7 +23,7 @@ from numforest.tables.rows import MAX_ROW_CHARACTERS, SEPARATORS, TOO_LONG, Line
 from numforest.tables.separators import detect_format, split_rows
 from numforest.tables.wrapping import is_hard_wrapped
 
-__all__ = ["Layout", "Pair", "checked", "in_step", "read_pairs", "read_parallel"]
+__all__ = ["Layout", "Pair", "checked", "in_step", "pairs_of_lines", "read_pairs", "read_parallel"]
 
 Item = TypeVar("Item")
 
@@ -36,9 +36,18 @@ def read_pairs(path: FilePath, layout: Layout | None = None, extra: Extra | None
     `extra` asks for more columns, as role -> usual headings in lower-case letters, such as
     {"label": ["label", "quality"]}. Their cells are in `Pair.extra`, in the same order.
     """
+    return _located(_read_table(path, layout or Layout(), extra or {}), path)
+
+
+def pairs_of_lines(lines: Iterable[Line], path: FilePath, extra: Extra) -> Iterator[Pair]:
+    """`read_pairs` for a text file that has been read already, since a pipe can be read only once."""
+    return _located(_read_text(iter(lines), path, Layout(), extra), path)
+
+
+def _located(pairs: Iterator[Pair], path: FilePath) -> Iterator[Pair]:
     pair = None
     try:
-        for pair in _read_table(path, layout or Layout(), extra or {}):
+        for pair in pairs:
             yield pair
     except InputError as error:
         raise error.at(path, error.line) from None

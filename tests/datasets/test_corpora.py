@@ -1,3 +1,5 @@
+import io
+
 import pytest
 
 from numforest.datasets.splits import pair_key, unseen_positions
@@ -123,6 +125,13 @@ def test_ists_is_whole_and_scores_100(shared, name, n_groups):
 def test_stsb_is_whole_and_correlates_with_itself(shared):
     scores = [pair.score for pair in stsb_corpus(shared / "data", "test")]
     assert (len(scores), metrics.pearson(scores, scores).value) == (1379, pytest.approx(1))
+
+
+@pytest.mark.parametrize("header", ["", "source\ttarget\tlinks\n"])
+def test_gold_links_may_come_through_a_pipe(write, monkeypatch, header):
+    text = header + "a b\tc d e\t0-0 1p1\n"
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+    assert read_word_pairs("-") == read_word_pairs(write(text))
 
 
 @pytest.mark.parametrize("header", ["", "source\ttarget\tlinks\n"])

@@ -224,7 +224,8 @@ def test_a_binary_table_may_come_through_a_pipe(monkeypatch, method):
 
 
 @pytest.mark.parametrize(
-    ("member", "name"), [("word/document.xml", "Word document"), ("a.txt", r"\.zip file")]
+    ("member", "name"),
+    [("word/document.xml", "Word document"), ("xl/workbook.bin", "xlsb"), ("a.txt", r"\.zip file")],
 )
 def test_other_archives_are_refused_by_name(tmp_path, member, name):
     with zipfile.ZipFile(tmp_path / "pairs.xlsx", "w") as archive:
