@@ -17,6 +17,14 @@ from numforest.threads import usable_cores
 Pair = tuple[Forest, Forest]
 
 N_TREES = 1000
+TREEBANKS = {
+    "wide trees (CRAFT)": "craft/dev",
+    "GUM": "gum/cc-by",
+    "MASC": "masc/masc",
+    "law (MCTB)": "mctb/law",
+    "forum (MCTB)": "mctb/forum",
+    "dialogue (MCTB)": "mctb/dialogue",
+}
 
 
 def adjacency(tree: Forest) -> tuple[list[str], list[list[int]]]:
@@ -46,8 +54,8 @@ def against_edist(route: str, pairs: list[Pair], rounds: int) -> Row:
 
 
 def trees() -> Iterator[Row]:
-    yield against_edist("wide trees (CRAFT)", list(pairwise(treebank(N_TREES + 1))), rounds=5)
-    yield against_edist("law (MCTB)", list(pairwise(treebank(N_TREES + 1, "mctb/law"))), rounds=3)
+    for route, name in TREEBANKS.items():
+        yield against_edist(route, list(pairwise(treebank(N_TREES + 1, name))), rounds=5)
     spade = [
         (next(read_forests(path)), next(read_forests(path.with_name("t" + path.name[1:]))))
         for path in sorted((DATA / "spade-sample" / "data").glob("*PAD*/**/s-*.xml"))
