@@ -89,8 +89,9 @@ class _Unfinished(JITCodeLibrary):
 
 
 class Routine(CPUDispatcher):
-    """Takes every signed integer from compiled code as an int64, or each width and constant would compile."""
+    """Takes constants as variables, and every signed integer as an int64, or each would be compiled anew."""
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
-        widened = [types.int64 if types.unliteral(kind) in types.signed_domain else kind for kind in args]
+        kinds = map(types.unliteral, args)
+        widened = [types.int64 if kind in types.signed_domain else kind for kind in kinds]
         return super().get_call_template(tuple(widened), kws)
