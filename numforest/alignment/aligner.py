@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from numforest import __version__
-from numforest.alignment.assembly import ScoredPair, assemble
+from numforest.alignment.assembly import Choice, ScoredPair
 from numforest.alignment.blas import one_blas_thread
 from numforest.alignment.first_run import compile_meanwhile
 from numforest.alignment.objects import is_nltk_tree, is_spacy_text
@@ -188,8 +188,12 @@ class Aligner:
 
     def decide(self, pair: ScoredPair, id: str = "0") -> Alignment:
         """Do the kernel's half: choose both trees and the links. It judges no meaning."""
-        if compare(pair.source, pair.target) > 0:
-            return self.decide(pair.mirrored(), id).mirrored(pair.message)
+        return self.choose(pair).alignment(id, self.settings.min_score)
+
+    def choose(self, pair: ScoredPair) -> Choice:
+        """The part of `decide` that depends on the null cost and the structure weight."""
+        if is_mirrored := compare(pair.source, pair.target) > 0:
+            pair = pair.mirrored()
         null_cost, structure_weight = self._costs_for(pair.model)
         link_costs, null_cost = pair.model.costs(pair.scores, null_cost)
         forests = pair.source.forest, pair.target.forest
@@ -198,7 +202,7 @@ class Aligner:
         if self.settings.post_process:
             added = post_process(mapping, link_costs, null_cost, pair.model.links_leftovers)
             node_links = np.concatenate([node_links, added])
-        return assemble(id, pair, mapping, node_links, self.settings.min_score)
+        return Choice(pair, mapping, node_links, is_mirrored)
 
     def check(self, side: SideInput | Text, language: str | None = None) -> Text | Sentence:
         """Tokenise a side, or raise InputError if it cannot be aligned. The result is itself a side.

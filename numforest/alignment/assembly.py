@@ -41,6 +41,25 @@ class ScoredPair(NamedTuple):
         return "; ".join(failures + notes) or None
 
 
+class Choice(NamedTuple):
+    """The trees and the links that the kernel chose for a pair."""
+
+    pair: ScoredPair  # in the fixed order of its sides
+    mapping: Mapping
+    node_links: np.ndarray  # the mapping's own, then any added to them
+    is_mirrored: bool = False  # whether the user gave the sides the other way round
+
+    @property
+    def outcome(self) -> tuple[bytes, ...]:
+        """Two choices for one pair with equal outcomes give the same alignment, but for its cost."""
+        arrays = self.mapping.links, self.node_links, *(tree.choices for tree in self.mapping.derivations)
+        return tuple(array.tobytes() for array in arrays)
+
+    def alignment(self, id: str, min_score: float) -> Alignment:
+        found = _assemble(id, self.pair, self.mapping, self.node_links, min_score)
+        return found.mirrored(self.pair.mirrored().message) if self.is_mirrored else found
+
+
 class _Links(NamedTuple):
     phrases: PhraseLinks
     nodes: np.ndarray  # [k, 2], unary chains unmerged
@@ -50,10 +69,10 @@ class _Links(NamedTuple):
 Credits = tuple[np.ndarray, np.ndarray]  # what each word of each side earns towards the similarity
 
 
-def assemble(
+def _assemble(
     id: str, pair: ScoredPair, mapping: Mapping, node_links: np.ndarray, min_score: float
 ) -> Alignment:
-    """Settle the phrase and word links. `node_links` are the mapping's own, then any added to them."""
+    """Settle the phrase and word links."""
     source, target, scores, _, model = pair
     # Scores are reported rounded, and one that reads as the minimum must pass it.
     least = min_score - 0.5 * 10**-DIGITS

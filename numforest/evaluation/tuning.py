@@ -98,11 +98,17 @@ def search(
     structure_weights: Sequence[float],
     track: Track = untracked,
 ) -> Surface:
-    """Measure the goal at every point of the grid."""
+    """Measure the goal at every point of the grid. Most pairs come out as they did at the point before."""
     values = []
+    outcomes: dict[int, object] = {}
+    alignments: dict[int, Alignment] = {}
     for null_cost, weight in track(list(product(null_costs, structure_weights)), "settings"):
         trial = aligner.with_settings(null_cost=null_cost, structure_weight=weight)
-        values.append(goal.measure([trial.decide(pair) for pair in scored]))
+        for number, choice in enumerate(map(trial.choose, scored)):
+            if (outcome := choice.outcome) != outcomes.get(number):
+                outcomes[number] = outcome
+                alignments[number] = choice.alignment(str(number), trial.settings.min_score)
+        values.append(goal.measure(list(alignments.values())))
     return Surface(list(null_costs), list(structure_weights), np.reshape(values, (len(null_costs), -1)))
 
 
