@@ -37,7 +37,7 @@ def adjacency(tree: Forest) -> tuple[list[str], list[list[int]]]:
 def against_edist(route: str, pairs: list[Pair], rounds: int) -> Row:
     """Both sides start from trees in their own form, and compare the labels. Only ours gives the links too.
 
-    A Forest hashes its labels when it is built. It caches nothing about mappings.
+    A Forest hashes its labels once, in the warm-up. It caches nothing about mappings.
     """
     from edist.uted import uted
 
