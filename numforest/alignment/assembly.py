@@ -47,7 +47,7 @@ class Choice(NamedTuple):
     pair: ScoredPair  # in the fixed order of its sides
     mapping: Mapping
     node_links: np.ndarray  # the mapping's own, then any added to them
-    is_mirrored: bool = False  # whether the user gave the sides the other way round
+    is_mirrored: bool  # whether the user gave the sides the other way round
 
     @property
     def outcome(self) -> tuple[bytes, ...]:

@@ -15,7 +15,7 @@ from numforest.changes.change import in_order
 from numforest.changes.meaning import Meaning
 from numforest.errors import InputError, shortened
 from numforest.forest import Forest
-from numforest.forest.derivation import Derivation
+from numforest.forest.derivation import Derivation, spans_of
 from numforest.formats.results import FORMAT
 from numforest.text.language import ENGLISH
 from numforest.text.spans import Link, Span, as_spans
@@ -43,10 +43,6 @@ _NO_LINKS, _NO_NODE_LINKS = np.empty(0, PHRASE_LINK), np.empty((0, 2), np.int64)
 
 def _no_tree() -> Derivation:
     return Derivation(Forest.flat([]), np.empty(0, np.int32))
-
-
-def _spans_of(forest: Forest, nodes: np.ndarray) -> list[Span]:
-    return as_spans(forest.spans.take(nodes, axis=0).tolist())
 
 
 def _listed(spans: list[Span]) -> list[list[int]]:
@@ -89,10 +85,10 @@ class Side:
         """The chosen tree's nodes in pre-order, by their numbers in the forest."""
         return self._chosen.nodes
 
-    @cached_property
+    @property
     def node_spans(self) -> list[Span]:
         """The span of each node of the chosen tree, in pre-order."""
-        return _spans_of(self._chosen.forest, self.nodes)
+        return self._chosen.spans
 
     @cached_property
     def phrases(self) -> list[Span]:
@@ -105,7 +101,7 @@ class Side:
         forest = self._chosen.forest
         if forest.is_tree or self._is_chart:
             return []
-        best = set(_spans_of(forest, forest.preorder()))
+        best = set(spans_of(forest, forest.preorder()))
         return [span for span in self.phrases if span not in best]
 
     @property

@@ -12,7 +12,7 @@ from numforest.alignment.gaps import Facing
 from numforest.changes.matching import MOST_SHARED_WORDS
 from numforest.forest.derivation import Derivation
 from numforest.models.interface import LEAST_WEIGHT, coverage
-from numforest.text.spans import Span, as_spans
+from numforest.text.spans import Span
 
 # Sentences have places in common only if this share of each one's weight is in word links.
 LEAST_LINKED_SHARE = 0.2
@@ -33,15 +33,14 @@ class ChosenTree:
     def __init__(self, chosen: Derivation, weights: np.ndarray, linked: np.ndarray):
         self.forest, self.weights, self.linked = chosen.forest, weights, linked
         self.is_linked = np.asarray(linked.any(axis=1))
-        self._nodes, self._weights = chosen.nodes, weights.tolist()
+        self._chosen, self._weights = chosen, weights.tolist()
         self._least_weight = LEAST_WEIGHT * sum(self._weights) / len(weights)
 
     @cached_property
     def chains(self) -> dict[Span, list[int]]:
         """Each phrase's nodes from the top down, the phrases in pre-order."""
         chains: dict[Span, list[int]] = {}
-        spans = as_spans(self.forest.spans.take(self._nodes, axis=0).tolist())
-        for node, span in zip(self._nodes.tolist(), spans, strict=True):
+        for node, span in zip(self._chosen.nodes.tolist(), self._chosen.spans, strict=True):
             chains.setdefault(span, []).append(node)
         return chains
 

@@ -6,6 +6,11 @@ from numforest.forest.brackets import write_tree
 from numforest.forest.checks import Ints
 from numforest.forest.packed import Forest
 from numforest.forest.walks import preorder
+from numforest.text.spans import Span, as_spans
+
+
+def spans_of(forest: Forest, nodes: Ints) -> list[Span]:
+    return as_spans(forest.spans.take(nodes, axis=0).tolist())
 
 
 class Derivation:
@@ -27,6 +32,11 @@ class Derivation:
     def edges(self) -> Ints:
         """The alternative that each of `nodes` takes."""
         return self.choices.take(self.nodes)
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        """The span of each of `nodes`."""
+        return spans_of(self.forest, self.nodes)
 
     @property
     def tags(self) -> list[str]:

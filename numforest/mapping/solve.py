@@ -44,10 +44,8 @@ class Mapping:
     @cached_property
     def derivations(self) -> tuple[Derivation, Derivation]:
         """The two chosen trees, as they lie in their forests."""
-        middle = self.source.n_nodes
-        return Derivation(self.source, self._choices[:middle]), Derivation(
-            self.target, self._choices[middle:]
-        )
+        source, target, choices = self.source, self.target, self._choices
+        return Derivation(source, choices[: source.n_nodes]), Derivation(target, choices[source.n_nodes :])
 
     @property
     def source_nodes(self) -> Ints:
