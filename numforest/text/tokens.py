@@ -46,6 +46,11 @@ def tokenize(text: str, language: str = "en") -> list[Span]:
     )
 
 
+def token_texts(text: str) -> list[str]:
+    """Return the tokens themselves of an English text."""
+    return [text[start:end] for start, end in tokenize(text)]
+
+
 def split_at_spaces(text: str) -> list[Span]:
     """Return the places of the tokens of a text that its author has tokenised."""
     return as_spans(word.span() for word in _WORD.finditer(text))

@@ -13,7 +13,7 @@ from numforest.datasets.training_text import held_out, open_stsb, open_word_corp
 from numforest.datasets.treebanks import Tree, read_treebank
 from numforest.datasets.word_corpora import WORD_CORPORA, WordPair
 from numforest.files import numbered_lines
-from numforest.text.tokens import tokenize
+from numforest.text.tokens import token_texts
 from numforest.training.examples import Corpora, Pair, Source
 from numforest.training.graded import free_paraphrases, graded, graded_pairs, reworded_phrases
 from numforest.training.teachers import Teachers
@@ -63,10 +63,6 @@ def _chunk_example(pair: ChunkPair) -> Pair:
     return Pair(pair.source, pair.target, groups=[(group.source, group.target) for group in pair.groups])
 
 
-def _words(text: str) -> list[str]:
-    return [text[start:end] for start, end in tokenize(text)]
-
-
 def _labelled(data: Path, split: str) -> Pairs:
     """Return a split of every corpus of pairs, less Microsoft's non-commercial text."""
     pairs = {
@@ -78,7 +74,7 @@ def _labelled(data: Path, split: str) -> Pairs:
     }
     pairs["ists"] = [_chunk_example(pair) for name in ISTS_SETS for pair in ists_corpus(data, name, split)]
     pairs["stsb"] = [
-        Pair(_words(pair.source), _words(pair.target), similarity=pair.score / 5)
+        Pair(token_texts(pair.source), token_texts(pair.target), similarity=pair.score / 5)
         for pair in open_stsb(data, split)
     ]
     return pairs
@@ -214,4 +210,4 @@ def _taught(
 
 
 def _tokenised(pairs: Iterable[Sequence[str]]) -> list[Pair]:
-    return [Pair(_words(source), _words(target)) for source, target in pairs]
+    return [Pair(token_texts(source), token_texts(target)) for source, target in pairs]

@@ -19,7 +19,7 @@ from numforest.datasets.meaning import edited_corpus, paws_corpus, refuted_corpu
 from numforest.datasets.word_corpora import word_corpus
 from numforest.files import write_versioned
 from numforest.models.judge import ENTAILS, load_judge
-from numforest.text.tokens import tokenize
+from numforest.text.tokens import token_texts
 from numforest.threads import usable_cores
 
 N_PAWS, N_EDITED = 4000, 3000
@@ -35,10 +35,6 @@ class Example(NamedTuple):
     same: bool | None
     contradicts: bool | None
     weight: float = 1.0
-
-    @property
-    def tokens(self) -> list[list[str]]:
-        return [[text[start:end] for start, end in tokenize(text)] for text in (self.source, self.target)]
 
 
 def examples(data: Path) -> Iterator[Example]:
@@ -56,18 +52,19 @@ def examples(data: Path) -> Iterator[Example]:
 
 
 def fit_relations(data: Path) -> Weights:
-    unequal = [example for example in examples(data) if not equal_but_for_form(*example.tokens)]
-    both_ways = [
-        reading for source, target, *_ in unequal for reading in ((source, target), (target, source))
+    tokenised = [
+        (example, token_texts(example.source), token_texts(example.target)) for example in examples(data)
     ]
+    unequal = [item for item in tokenised if not equal_but_for_form(*item[1:])]
+    texts = [(example.source, example.target) for example, _, _ in unequal]
+    both_ways = [reading for pair in texts for reading in (pair, (pair[1], pair[0]))]
     with ThreadPoolExecutor(usable_cores()) as pool:
         all_readings = load_judge().read(both_ways, pool.map).reshape(len(unequal), 2, -1)
     features, kept = [], []
-    for example, readings in zip(unequal, all_readings, strict=True):
+    for (example, source, target), readings in zip(unequal, all_readings, strict=True):
         # Where a corpus denies a contradiction and no more, a pair that follows both ways is the same.
         if example.same is None and example.contradicts is False:
             example = example._replace(same=bool(readings[:, ENTAILS].min() > 0.5))
-        source, target = example.tokens
         features.append(relation_features(source, target, readings))
         kept.append(example)
     weights = [example.weight for example in kept]
